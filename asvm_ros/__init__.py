@@ -1,0 +1,44 @@
+"""Teach a robot several grasps by hand; it reaches, and changes grasp, at 1 kHz."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from asvm_ros.errors import AsvmError, DemoError, ModelError, RobotError, TrainingError
+
+if TYPE_CHECKING:
+    from asvm_ros.demos.read import read_demos
+    from asvm_ros.demos.take import Take
+    from asvm_ros.learning.training import train
+    from asvm_ros.motion.model import Model, load
+    from asvm_ros.motion.reacher import Reacher
+
+__all__ = [
+    "AsvmError",
+    "DemoError",
+    "Model",
+    "ModelError",
+    "Reacher",
+    "RobotError",
+    "Take",
+    "TrainingError",
+    "load",
+    "read_demos",
+    "train",
+]
+
+# Imported on first use, so that the command line starts without Numba and SciPy.
+_MODULES = {
+    "read_demos": "demos.read",
+    "Take": "demos.take",
+    "train": "learning.training",
+    "Model": "motion.model",
+    "load": "motion.model",
+    "Reacher": "motion.reacher",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'asvm_ros' has no attribute {name!r}")
+    globals()[name] = getattr(import_module(f"asvm_ros.{_MODULES[name]}"), name)
+    return globals()[name]

@@ -1,0 +1,31 @@
+"""Array types and the few operations on paths that several parts share."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+def lengths(vectors: Array) -> Array:
+    return np.linalg.norm(vectors, axis=-1)
+
+
+def unit(vectors: Array) -> Array:
+    """Scale to length one; a zero vector stays zero."""
+    return vectors / np.maximum(lengths(vectors), 1e-300)[..., None]
+
+
+def arc_length(path: Array) -> Array:
+    """Distance travelled up to each point."""
+    return np.concatenate([[0.0], np.cumsum(lengths(np.diff(path, axis=0)))])
+
+
+def interpolate(at: Array, knots: Array, rows: Array) -> Array:
+    return np.column_stack([np.interp(at, knots, column) for column in rows.T])
+
+
+def in_3d(points: Array) -> Array:
+    """Planar data lies at z = 0, so that compiled code has one case."""
+    return np.concatenate([points, np.zeros((*points.shape[:-1], 3 - points.shape[-1]))], axis=-1)

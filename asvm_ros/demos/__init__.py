@@ -1,0 +1,1 @@
+"""Takes: reading bags and CSV, cleaning, writing."""

@@ -1,0 +1,110 @@
+"""From recorded samples to a take: order, glitches, idle ends, velocities."""
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d, median_filter
+from scipy.spatial.transform import Rotation
+
+from asvm_ros.arrays import Array, interpolate, lengths
+from asvm_ros.demos.take import Recording, Take
+from asvm_ros.errors import DemoError
+
+MIN_SAMPLES = 5
+MIN_TRAVEL = 1e-3  # m
+MAX_DISTANCE = 1e4  # m from the origin
+MIN_TRAVEL_OVER_NOISE = 10.0
+IDLE_SHARE = 0.003  # of the take's extent: closer to an end than this is idle
+JUMP_FACTOR = 5.0  # a step this many times the speed around it is a gap in the recording
+JUMP_SHARE = 0.02  # of the take's extent: no smaller step is a jump
+SMOOTHING_SHARE = 0.005  # of the take's duration
+MAX_SMOOTHING_SHARE = 0.03
+MAX_SAMPLES = 1000  # kept per take
+
+
+def clean(recording: Recording, grasp: str) -> Take:
+    times, poses = _usable_samples(recording)
+    positions = _without_spikes(poses[:, :3])
+    noise = _noise(positions)
+    extent = float(lengths(np.ptp(positions, axis=0)))
+    if extent < max(MIN_TRAVEL, MIN_TRAVEL_OVER_NOISE * noise):
+        raise DemoError(f"{recording.source}: the hand never moves (it stays within {1e3 * extent:.1f} mm)")
+
+    moving = _moving_part(positions, max(IDLE_SHARE * extent, 4 * noise))
+    if moving.stop - moving.start < MIN_SAMPLES:
+        raise DemoError(f"{recording.source}: the motion lasts fewer than {MIN_SAMPLES} samples")
+    # The rest after the motion is the best measure of the grasp.
+    at_grasp = poses[moving.stop - 1 :]
+    path = positions[moving].copy()
+    if len(at_grasp) >= MIN_SAMPLES:
+        path[-1] = np.median(at_grasp[:, :3], axis=0)
+    else:
+        path[-1] = positions[-1]
+    times, path = _resampled(_with_gaps_restored(times[moving], path, extent), path, noise / extent)
+    return Take(
+        grasp=grasp,
+        times=times,
+        positions=path,
+        velocities=np.gradient(path, times, axis=0),
+        orientation=_final_orientation(at_grasp[:, 3:], recording.source) if poses.shape[1] == 7 else None,
+        in_object_frame=recording.in_object_frame,
+        source=recording.source,
+    )
+
+
+def _usable_samples(recording: Recording) -> tuple[Array, Array]:
+    """Finite samples, in order, one per stamp."""
+    finite = np.isfinite(recording.times) & np.isfinite(recording.poses).all(axis=1)
+    times, first = np.unique(recording.times[finite], return_index=True)
+    if len(times) < MIN_SAMPLES:
+        raise DemoError(f"{recording.source}: {len(times)} samples with distinct times; a take needs {MIN_SAMPLES}")
+    poses = recording.poses[finite][first]
+    if np.abs(poses).max() > MAX_DISTANCE:
+        raise DemoError(f"{recording.source}: a coordinate is {np.abs(poses).max():g}; positions must be in metres")
+    return times - times[0], poses
+
+
+def _without_spikes(positions: Array) -> Array:
+    """A running median leaves steady motion as it is, and removes outliers of up to two samples."""
+    width = 5 if len(positions) > 100 else 3
+    return median_filter(positions, size=(width, 1), mode="nearest")
+
+
+def _noise(positions: Array) -> float:
+    """Sensor noise in m, from third differences, in which smooth motion all but vanishes."""
+    return float(np.median(lengths(np.diff(positions, 3, axis=0)))) / 3 if len(positions) > 50 else 0.0
+
+
+def _moving_part(positions: Array, idle: float) -> slice:
+    first = np.argmax(lengths(positions - positions[0]) > idle)
+    after_last = len(positions) - np.argmax(lengths(positions[::-1] - positions[-1]) > idle)
+    return slice(max(int(first) - 1, 0), min(int(after_last) + 1, len(positions)))
+
+
+def _with_gaps_restored(times: Array, path: Array, extent: float) -> Array:
+    """Where samples were lost but the stamps run on, give the jump the time that the motion around it would take."""
+    steps, intervals = lengths(np.diff(path, axis=0)), np.diff(times)
+    around = np.maximum(median_filter(steps / intervals, size=11, mode="mirror"), steps.sum() / intervals.sum())
+    jumps = (steps > JUMP_SHARE * extent) & (steps > JUMP_FACTOR * around * intervals)
+    return np.concatenate([[0.0], np.cumsum(np.where(jumps, steps / around, intervals))])
+
+
+def _resampled(times: Array, path: Array, relative_noise: float) -> tuple[Array, Array]:
+    """Evenly spaced in time and smoothed, more so when noisy; the ends stay where they are."""
+    even = np.linspace(0, times[-1], len(times))
+    width = len(even) * min(max(SMOOTHING_SHARE, 5 * relative_noise), MAX_SMOOTHING_SHARE)
+    margin = int(4 * width) + 1
+    padded = np.pad(interpolate(even, times, path), [(margin, margin), (0, 0)], "reflect", reflect_type="odd")
+    smooth = gaussian_filter1d(padded, width, axis=0)[margin:-margin]
+    kept = np.linspace(0, times[-1], min(len(even), MAX_SAMPLES))
+    return kept, interpolate(kept, even, smooth)
+
+
+def _final_orientation(quaternions: Array, source: str) -> Array | None:
+    """The rotation held for most of the final rest. All zeros mean that the recording holds positions only."""
+    norms = lengths(quaternions)
+    if not norms.any():
+        return None
+    if not (np.abs(norms - 1) < 0.1).any():
+        raise DemoError(f"{source}: the last quaternion has length {norms[-1]:.3g}, not 1")
+    valid = quaternions[np.abs(norms - 1) < 0.1]
+    same_sign = valid * np.where(valid @ valid[-1] < 0, -1.0, 1.0)[:, None]
+    return Rotation.from_quat(np.median(same_sign, axis=0)).as_quat()

@@ -1,0 +1,52 @@
+"""Fit the local regression that serves as a grasp's nominal dynamics."""
+
+import numpy as np
+
+from asvm_ros.arrays import Array, lengths, unit
+from asvm_ros.compiled import compiled
+from asvm_ros.learning.samples import Samples
+from asvm_ros.motion.grasp import Guide
+from asvm_ros.motion.nominal import POSITION, regress
+from asvm_ros.motion.vectors import column, scaled, store
+
+MAX_NODES = 448
+# Shares of a usual take's length.
+WIDTH, REACH, LOOKAHEAD = 0.035, 0.15, 0.2
+FINAL_GAIN = 20.0  # over a usual take's duration
+
+
+def fit_guide(samples: Samples) -> Guide:
+    velocities = samples.velocities.reshape(-1, 3)
+    mean_speed = samples.length / samples.duration
+    paces = 1 / np.maximum(lengths(velocities), 0.1 * mean_speed)
+    table = np.column_stack([samples.points, unit(velocities), paces])
+    rows, counts = _merged(table, samples.attractor, samples.length / 100)
+    return Guide(
+        nodes=np.vstack([rows.T, counts / len(samples.positions)]).copy(order="C"),
+        width=WIDTH * samples.length,
+        reach=REACH * samples.length,
+        lookahead=LOOKAHEAD * samples.length,
+        cruise_speed=mean_speed,
+        final_gain=FINAL_GAIN / samples.duration,
+    )
+
+
+def _merged(table: Array, origin: Array, cell: float) -> tuple[Array, Array]:
+    """Average rows that share a grid cell until few enough are left, so that a query's cost has a bound."""
+    groups = np.arange(len(table))
+    while groups.max() >= MAX_NODES:
+        cells = np.round((table[:, :3] - origin) / cell).astype(int)
+        groups = np.unique((cells - cells.min(axis=0)) @ [1 << 40, 1 << 20, 1], return_inverse=True)[1]
+        cell *= 1.15
+    counts = np.bincount(groups)
+    return np.column_stack([np.bincount(groups, values) for values in table.T]) / counts[:, None], counts
+
+
+@compiled
+def consensus(nodes: Array, width: float) -> Array:
+    """The mean heading at each node, (K, 3). It is short where takes disagree."""
+    out = np.empty((nodes.shape[1], 3))
+    for index in range(len(out)):
+        weight, heading, _, _ = regress(nodes, len(out), width, column(nodes, POSITION, index))
+        store(out[index], 0, scaled(1.0 / weight, heading))
+    return out

@@ -1,0 +1,121 @@
+"""The default method: the paper's dual over a cone, with soft margins and σ from the data, repaired until proven."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from asvm_ros.arrays import Array, lengths, unit
+from asvm_ros.errors import TrainingError
+from asvm_ros.learning.certificate import search_traps
+from asvm_ros.learning.constraints import HARD, Prior
+from asvm_ros.learning.dual import Dual, Solution, joined, objective
+from asvm_ros.learning.guide import consensus
+from asvm_ros.learning.repair import drains, straight_drains
+from asvm_ros.learning.working_set import solve_working_set
+from asvm_ros.motion.grasp import Guide, Potential
+from asvm_ros.motion.nominal import HEADING, WEIGHT
+
+Solver = Callable[[Dual, Solution | None], Solution]
+
+STEEPNESS = 4.0  # the cone falls by this much, in margins, over a usual take's length
+SIGMA_SHARES = (0.3, 0.2, 0.135, 0.09, 0.06)  # of the grasp's usual take length
+TIP_SHARE = 0.3  # of σ
+SLOPE_SHARE = 0.15  # of the cone's: the least slope along the takes
+PRICE = 100.0  # of slack, per node that stands for a whole take
+SHARED_SHARE = 0.06  # of a usual take's length: this close to another grasp's takes, a point belongs to either
+TRAP_MARGIN = 0.04
+GENTLE_ROUNDS, MAX_ROUNDS = 12, 60
+
+
+class Evidence(NamedTuple):
+    """What the takes say about one grasp's h."""
+
+    attractor: Array
+    length: float  # m, of a usual take
+    points: Array  # (K, 3)
+    headings: Array  # (K, 3), short where takes disagree
+    weights: Array  # (K,)
+
+
+def evidence(guide: Guide, attractor: Array, length: float) -> Evidence:
+    points = guide.nodes[:HEADING].T.copy()
+    return Evidence(attractor, length, points, consensus(guide.nodes, guide.width), guide.nodes[WEIGHT])
+
+
+class Scene:
+    """All grasps' evidence, and which points clearly belong to one."""
+
+    def __init__(self, grasps: list[Evidence], dimension: int) -> None:
+        self.grasps, self.dimension = grasps, dimension
+        self.length = float(np.median([grasp.length for grasp in grasps]))
+        # An attractor counts for as much as a stretch of takes.
+        points = np.vstack([np.vstack([grasp.points, grasp.attractor]) for grasp in grasps])
+        weights = np.concatenate([np.append(grasp.weights, 10.0) for grasp in grasps])
+        owners = np.repeat(np.arange(len(grasps)), [len(grasp.points) + 1 for grasp in grasps])
+        clear = np.ones(len(points), bool)
+        for index in range(len(grasps)):
+            distances = KDTree(points[owners == index]).query(points)[0]
+            clear &= (owners == index) | (distances > SHARED_SHARE * self.length)
+        self.points, self.weights, self.owners = points[clear], weights[clear], owners[clear]
+
+    def prior(self, index: int, sigma: float) -> Prior:
+        return Prior(self.grasps[index].attractor, self.dimension, sigma, STEEPNESS / self.length, TIP_SHARE * sigma)
+
+    def dual(self, index: int, prior: Prior, price: float) -> Dual:
+        own = self.grasps[index]
+        agreement = lengths(own.headings)
+        used = (agreement > 0.5) & (lengths(own.points - own.attractor) > prior.tip)
+        pieces = [
+            prior.stationarity(),
+            _peak(prior),
+            prior.ascent(own.points[used], unit(own.headings[used]), SLOPE_SHARE * prior.steepness, price * own.weights[used] * own.length / 3 / prior.sigma),
+        ]
+        labels = np.where(self.owners == index, 1.0, -1.0)
+        if len(np.unique(labels)) == 2:
+            pieces.append(prior.separation(self.points, labels, price * self.weights))
+        return joined(*pieces)
+
+
+def _peak(prior: Prior) -> Dual:
+    """∇h(x*) = 0 allows a saddle or a flat top, so h must also rise inwards on a small sphere."""
+    corners = np.array(list(product(*[(-1, 0, 1) if axis < prior.dimension else (0,) for axis in range(3)])))
+    outward = unit(corners[corners.any(axis=1)])
+    return prior.ascent(prior.attractor + prior.tip * outward, -outward, 0.3 * prior.steepness, HARD)
+
+
+def fit_potential(scene: Scene, index: int, solve: Solver, sigma: float | None, price: float | None) -> Potential:
+    price = price or PRICE
+    prior = scene.prior(index, sigma or _best_sigma(scene, index, price))
+    taught = scene.dual(index, prior, price)
+    repairs: list[Dual] = []
+    solution = None
+    for round_number in range(MAX_ROUNDS):
+        dual = joined(taught, *repairs)
+        solution = solve(dual, solution)
+        h = prior.potential(dual, solution)
+        traps = search_traps(h, scene.dimension, TRAP_MARGIN).traps
+        if not len(traps):
+            return h
+        if round_number < GENTLE_ROUNDS:
+            repairs.append(drains(prior, h, traps, scene.grasps[index].points, 10 * price))
+        else:
+            repairs.append(straight_drains(prior, traps))
+    place = ", ".join(f"{value:.3f}" for value in traps[0, : scene.dimension])
+    raise TrainingError(f"h may have a maximum at ({place}), where the robot would stop, and {MAX_ROUNDS} repairs failed")
+
+
+def _best_sigma(scene: Scene, index: int, price: float) -> float:
+    """The width at which the optimum is lowest: too wide pays for slack, too narrow for a bumpy h."""
+    best, lowest = 0.0, np.inf
+    for share in SIGMA_SHARES:
+        prior = scene.prior(index, share * scene.grasps[index].length)
+        dual = scene.dual(index, prior, price)
+        value = objective(dual, solve_working_set(dual).multipliers)
+        if value > 0.9 * lowest - 1e-6:
+            break
+        best, lowest = prior.sigma, value
+    return best

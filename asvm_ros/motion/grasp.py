@@ -1,0 +1,46 @@
+"""What a model holds for each grasp."""
+
+from dataclasses import dataclass
+
+from asvm_ros.arrays import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Potential:
+    """h(x): a support-vector sum, a cone and a bias. The grasp with the greatest h owns x, and motion climbs its h."""
+
+    terms: Array  # (7, S), laid out as in motion.kernel, with the multipliers folded in
+    sigma: float  # m
+    bias: float
+    attractor: Array  # (3,) m
+    steepness: float  # κ, 1/m; zero in the paper's method
+    tip: float  # s, m: the cone is rounded within this distance
+
+
+@dataclass(frozen=True, eq=False)
+class Guide:
+    """Nominal dynamics by local regression of the takes' direction and speed."""
+
+    nodes: Array  # (8, K), laid out as in motion.nominal
+    width: float  # m, of the regression kernel
+    reach: float  # m from the takes, where their say equals that of ∇h
+    lookahead: float  # m of travel in which an offset from the takes shrinks by 1/e
+    cruise_speed: float  # m/s, away from the takes
+    final_gain: float  # 1/s, of the linear law at the attractor
+
+
+@dataclass(frozen=True, eq=False)
+class Seds:
+    """Nominal dynamics f(x) = Σ h_k(x) A_k (x − x*) (Khansari-Zadeh and Billard, 2011)."""
+
+    components: Array  # (22, K), laid out as in motion.nominal
+    min_climb: float  # ε of the A-SVM paper's eq. 1, m/s
+
+
+@dataclass(frozen=True, eq=False)
+class Grasp:
+    name: str
+    potential: Potential
+    nominal: Guide | Seds
+    orientation: Array | None  # (4,) in ROS order
+    takes: Array  # (takes, points, 3) m, evenly spaced along each path, for display

@@ -1,0 +1,114 @@
+"""The model file: a NumPy .npz of plain arrays and one JSON header. docs/model-file.md describes it."""
+
+import io
+import json
+import zipfile
+from collections.abc import Mapping, Sequence
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from asvm_ros.arrays import Array
+from asvm_ros.errors import ModelError
+from asvm_ros.files import write_atomically
+from asvm_ros.motion.grasp import Grasp, Guide, Potential, Seds
+from asvm_ros.motion.kernel import TERM_ROWS
+from asvm_ros.motion.nominal import COMPONENT_ROWS, NODE_ROWS, PACE
+
+FORMAT, VERSION = "asvm_ros model", 1
+MAX_BYTES = 100_000_000
+NOMINAL_KINDS: dict[str, type[Guide | Seds]] = {"guide": Guide, "seds": Seds}
+# Compiled code checks no bounds, so every shape is checked here. None is any size; the other entries are numbers.
+SHAPES: dict[str, tuple[int | None, ...]] = {
+    "terms": (TERM_ROWS, None),
+    "attractor": (3,),
+    "nodes": (NODE_ROWS, None),
+    "components": (COMPONENT_ROWS, None),
+    "orientation": (4,),
+    "takes": (None, None, 3),
+}
+POSITIVE = {"sigma", "tip", "width", "reach", "lookahead", "cruise_speed", "final_gain", "min_climb"}
+
+
+def write_model(path: Path, grasps: Sequence[Grasp], dimension: int, in_object_frame: bool) -> None:
+    kinds = {kind: name for name, kind in NOMINAL_KINDS.items()}
+    header = {
+        "format": FORMAT,
+        "version": VERSION,
+        "dimension": dimension,
+        "in_object_frame": in_object_frame,
+        "grasps": [{"name": grasp.name, "nominal": kinds[type(grasp.nominal)]} for grasp in grasps],
+    }
+    arrays: dict[str, Any] = {"header": json.dumps(header)}
+    for index, grasp in enumerate(grasps):
+        entries = {**vars(grasp.potential), **vars(grasp.nominal), "orientation": grasp.orientation, "takes": grasp.takes}
+        arrays |= {f"{index}/{name}": value for name, value in entries.items() if value is not None}
+    content = io.BytesIO()
+    np.savez(content, **arrays)
+    check_destination(path)
+    try:
+        write_atomically(path, content.getvalue())
+    except OSError as error:
+        raise ModelError(f"{path}: cannot be written ({error.strerror})") from error
+
+
+def check_destination(path: Path) -> None:
+    """A slip such as `-o take03.bag` must not cost a take."""
+    if path.is_dir():
+        raise ModelError(f"{path}: is a folder; name the model file")
+    if path.exists() and not (path.is_file() and (path.suffix == ".npz" or zipfile.is_zipfile(path) or not path.stat().st_size)):
+        raise ModelError(f"{path}: exists and is not a model, so it is not replaced")
+
+
+def read_model(path: Path) -> tuple[list[Grasp], int, bool]:
+    try:
+        with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as arrays:
+            if sum(entry.file_size for entry in arrays.zip.infolist()) > MAX_BYTES:
+                raise ValueError(f"it holds more than {MAX_BYTES // 10**6} MB")
+            return _parse(path, arrays)
+    except ModelError:
+        raise
+    except OSError as error:
+        raise ModelError(f"{path}: {error.strerror or error}") from error
+    except Exception as error:  # zipfile, NumPy and json each have their own, for each kind of damage
+        cause = error.args[0] if isinstance(error, KeyError) else error
+        raise ModelError(f"{path}: damaged, or not an asvm_ros model ({cause})") from error
+
+
+def _parse(path: Path, arrays: Mapping[str, Array]) -> tuple[list[Grasp], int, bool]:
+    header = json.loads(str(arrays["header"]))
+    if header["format"] != FORMAT:
+        raise ValueError(f"its format is {header['format']!r}")
+    if header["version"] != VERSION:
+        raise ModelError(f"{path}: has format version {header['version']}, and this asvm_ros reads {VERSION}; upgrade it")
+    if header["dimension"] not in (2, 3) or not header["grasps"]:
+        raise ValueError("it needs a grasp, and 2 or 3 dimensions")
+    grasps = [_grasp(arrays, index, entry) for index, entry in enumerate(header["grasps"])]
+    return grasps, int(header["dimension"]), bool(header["in_object_frame"])
+
+
+def _grasp(arrays: Mapping[str, Array], index: int, entry: dict[str, str]) -> Grasp:
+    def read(name: str) -> Any:
+        return _checked(f"{index}/{name}", name, arrays[f"{index}/{name}"].astype(np.float64, casting="safe"))
+
+    def part(kind: type) -> Any:
+        return kind(**{field.name: read(field.name) for field in fields(kind)})
+
+    orientation = read("orientation") if f"{index}/orientation" in arrays else None
+    return Grasp(str(entry["name"]), part(Potential), part(NOMINAL_KINDS[entry["nominal"]]), orientation, read("takes"))
+
+
+def _checked(key: str, name: str, array: Array) -> Array | float:
+    shape = SHAPES.get(name, ())
+    fits = array.ndim == len(shape) and all(size in (None, found) for size, found in zip(shape, array.shape, strict=True))
+    if not fits or (not array.size and name != "terms"):
+        raise ValueError(f"{key} has shape {array.shape}")
+    if not np.isfinite(array).all():
+        raise ValueError(f"{key} is not finite")
+    if (name in POSITIVE and array <= 0) or (name == "nodes" and (array[PACE:] <= 0).any()):
+        raise ValueError(f"{key} is not positive")
+    if name == "orientation" and abs(array @ array - 1) > 1e-6:
+        raise ValueError(f"{key} is not a unit quaternion")
+    return array if shape else float(array)

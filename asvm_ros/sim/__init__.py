@@ -1,0 +1,1 @@
+"""The MuJoCo world, the scripted teacher and the scenarios."""

@@ -1,0 +1,1 @@
+"""What is drawn, and the browser page that draws it."""
