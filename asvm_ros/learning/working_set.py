@@ -12,7 +12,7 @@ TOLERANCE = 1e-4  # on a constraint, where the margin is 1
 MAX_ROUNDS = 2000
 MIN_ADDED = 24
 EQUALITY = 5  # DAQP's code
-DAQP_SETTINGS = {"primal_tol": 1e-9, "eps_prox": 0.0, "iter_limit": 100_000, "cycle_tol": 100}
+DAQP_SETTINGS = {"primal_tol": 1e-9, "sing_tol": 1e-14, "eps_prox": 0.0, "iter_limit": 100_000, "cycle_tol": 100}
 
 
 def solve_working_set(dual: Dual, start: Solution | None = None) -> Solution:
@@ -34,7 +34,8 @@ def solve_working_set(dual: Dual, start: Solution | None = None) -> Solution:
         if value > best + 1e-12:
             best, working = value, np.flatnonzero(can_rise & can_fall)
         violation[working] = 0.0
-        working = np.concatenate([working, _worst(violation, max(MIN_ADDED, len(working) // 2))])
+        added = _worst(violation, max(MIN_ADDED, len(working) // 2))
+        working = np.unique(np.concatenate([working, added, _pair(dual.functionals[VALUE], shortfall, can_rise, can_fall)]))
         bias = _solve_on(dual, working, multipliers, response, bias)
     raise TrainingError(f"the quadratic program did not converge with σ = {dual.sigma:.3g}; try a smaller sigma or C")
 
@@ -46,6 +47,15 @@ def _worst(violation: Array, count: int) -> Array:
     own = violation[violators]
     peaks = violators[(own >= padded[violators]) & (own > padded[violators + 2])]
     return peaks[np.argsort(-violation[peaks], kind="stable")[:count]]
+
+
+def _pair(signs: Array, shortfall: Array, can_rise: Array, can_fall: Array) -> Array:
+    """SMO's most violating pair of α. With it, aᵀw = 0 never pins the working set to a corner."""
+    pair = []
+    for side in (1.0, -1.0):
+        if len(movable := np.flatnonzero((can_rise & (side * signs > 0)) | (can_fall & (side * signs < 0)))):
+            pair.append(movable[np.argmax(side * signs[movable] * shortfall[movable])])
+    return np.array(pair, int)
 
 
 def _solve_on(dual: Dual, working: Array, multipliers: Array, response: Array, bias: float) -> float:
