@@ -43,7 +43,7 @@ setup(
     entry_points={
         "console_scripts": [
             "asvm = asvm_ros.cli.main:main",
-            *(f"asvm_{name} = asvm_ros.nodes.programs:{name}" for name in PROGRAMS),
+            *(f"{name} = asvm_ros.nodes.programs:{name}" for name in PROGRAMS),
         ]
     },
 )

@@ -1,6 +1,6 @@
 """A folder of takes."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from os import PathLike
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from asvm_ros.demos.grouping import with_grasp_names
 from asvm_ros.demos.tables import TABLE_SUFFIXES, read_table
 from asvm_ros.demos.take import Take
 from asvm_ros.errors import DemoError
+from asvm_ros.progress import Progress, silent
 
 
 def read_demos(
@@ -17,7 +18,7 @@ def read_demos(
     *,
     pose_topic: str | None = None,
     object_topic: str | None = None,
-    progress: Callable[[str], None] = lambda step: None,
+    progress: Progress = silent,
 ) -> list[Take]:
     """Read a folder with a sub-folder of bags or CSV files per grasp, or one file.
 
@@ -30,7 +31,7 @@ def read_demos(
         raise DemoError(f"{error.filename}: {error.strerror}") from error
     takes = []
     for number, (file, label) in enumerate(files, 1):
-        progress(f"reading {number}/{len(files)}: {file}")
+        progress(f"reading {number}/{len(files)}: {file}", (number - 1) / len(files))
         recordings = read_table(file) if _is_table(file) else [read_bag(file, pose_topic, object_topic)]
         takes += [clean(recording, recording.grasp or label) for recording in recordings]
     return with_grasp_names(takes)

@@ -1,7 +1,7 @@
 """From takes to a model."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from math import isfinite
 
 from asvm_ros.demos.take import Take
@@ -14,6 +14,7 @@ from asvm_ros.learning.samples import sample
 from asvm_ros.learning.working_set import solve_working_set
 from asvm_ros.motion.grasp import Grasp, Guide, Seds
 from asvm_ros.motion.model import Model
+from asvm_ros.progress import Progress, silent
 
 METHODS = ("default", "paper")
 SOLVERS = {"working_set": solve_working_set, "ipopt": solve_ipopt}
@@ -26,7 +27,7 @@ def train(
     solver: str = "working_set",
     sigma: float | None = None,
     C: float | None = None,
-    progress: Callable[[str], None] = lambda step: None,
+    progress: Progress = silent,
 ) -> Model:
     """Learn one attractor per grasp. The kernel width sigma, in m, and the price of slack C come from the data."""
     _check_options(method, solver, sigma, C)
@@ -42,7 +43,7 @@ def train(
     scene = Scene([evidence(g, own.attractor, own.length) for g, own in zip(guides, grasps, strict=True)], dimension)
     parts = []
     for index, own in enumerate(grasps):
-        progress(f"learning {index + 1}/{len(grasps)}: {own.name}")
+        progress(f"learning {index + 1}/{len(grasps)}: {own.name}", index / len(grasps))
         nominal: Guide | Seds = guides[index]
         try:
             if method == "paper":

@@ -1,0 +1,91 @@
+"""The arguments of every command. Each command's code is imported only when it runs."""
+
+import argparse
+import json
+import os
+import signal
+import sys
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any
+
+from asvm_ros.errors import AsvmError
+
+PROGRAMS = ("loop", "simulator", "controller", "ik", "trainer", "viewer")
+SCENARIOS = ("reach",)
+
+
+def parser() -> argparse.ArgumentParser:
+    root = argparse.ArgumentParser(
+        prog="asvm",
+        description="Teach a robot several grasps by hand; it reaches, and changes grasp, at 1 kHz.",
+        epilog="In a clone, `./asvm test` runs the test suite.",
+    )
+    commands = root.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, summary: str, *shared: str) -> argparse.ArgumentParser:
+        own = commands.add_parser(name, help=summary, description=summary)
+        for flag in shared:
+            own.add_argument(flag, **SHARED_OPTIONS[flag])
+        return own
+
+    command("demo", "bags, training, the ROS graph and a disturbed reach", "--headless", "--port", "--json", "--seed")
+
+    train = command("train", "learn a model from takes", "--json")
+    train.add_argument("demos", metavar="DEMOS", help="a folder with a sub-folder of bags or CSV files per grasp")
+    train.add_argument("-o", "--output", required=True, metavar="MODEL", help="the file to write")
+    train.add_argument("--pose-topic", metavar="TOPIC", help="the hand's pose, where the bags have several")
+    train.add_argument("--object-topic", metavar="TOPIC", help="the object's pose, unless its name says `object`")
+    train.add_argument("--method", choices=["default", "paper"], default="default")
+    train.add_argument("--solver", choices=["working_set", "ipopt"], default="working_set")
+    train.add_argument("--sigma", type=float, help="the kernel's width in m (default: from the data)")
+    train.add_argument("-C", "--C", type=float, help="the price of slack (default: from the data)")
+
+    up = command("up", "run the ROS graph until stopped", "--model", "--headless", "--port")
+    up.add_argument("--params-file", metavar="YAML", help="node parameters, in place of config/asvm.yaml")
+    up.add_argument("--split", action="store_true", help="give each node a process of its own")
+
+    sim = command("sim", "run a seeded scenario in simulated time", "--model", "--headless", "--port", "--json", "--seed")
+    sim.add_argument("scenario", choices=SCENARIOS)
+    sim.add_argument("--episodes", type=_at_least(1), default=20, metavar="N", help="(default: 20)")
+
+    node = command("node", "run one of the graph's programs, as `ros2 run asvm_ros PROGRAM` does")
+    node.add_argument("program", choices=PROGRAMS)
+    node.add_argument("ros_args", nargs=argparse.REMAINDER, metavar="--ros-args ...")
+    return root
+
+
+def _at_least(lowest: int) -> Callable[[str], int]:
+    def whole_number(text: str) -> int:
+        if int(text) < lowest:
+            raise argparse.ArgumentTypeError(f"must be {lowest} or more")
+        return int(text)
+
+    return whole_number
+
+
+SHARED_OPTIONS: dict[str, dict[str, Any]] = {
+    "--model": {"metavar": "MODEL", "help": "a model file (default: the pitcher's, from synthetic takes)"},
+    "--headless": {"action": "store_true", "help": "open no viewer"},
+    "--port": {"type": _at_least(1), "default": 8080, "help": "of the viewer (default: 8080, or the next free one)"},
+    "--json": {"action": "store_true", "help": "print one JSON object"},
+    "--seed": {"type": _at_least(0), "default": 0, "metavar": "S", "help": "(default: 0)"},
+}
+
+
+def main() -> int:
+    options = parser().parse_args()
+    # Our matrices are small; idle BLAS threads would only spin beside the control loop.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        return int(import_module(f"asvm_ros.cli.{options.command}").run(options))
+    except AsvmError as error:
+        print(f"asvm: {error}", file=sys.stderr)
+        if getattr(options, "json", False):
+            print(json.dumps({"error": str(error)}))
+    except ModuleNotFoundError as error:
+        print(f"asvm: {error}; source ROS 2, or install asvm_ros with its extra `ros`", file=sys.stderr)
+    except KeyboardInterrupt:
+        return 130
+    return 1

@@ -1,0 +1,46 @@
+"""asvm train"""
+
+import json
+from argparse import Namespace
+from typing import Any
+
+from tqdm import tqdm
+
+from asvm_ros.cli.output import table
+from asvm_ros.learning.job import train_to_file
+
+
+def run(options: Namespace) -> int:
+    choices = {name: getattr(options, name) for name in ("method", "solver", "sigma", "C")}
+    with tqdm(delay=0.5, leave=False, disable=None, bar_format="{bar:20} {elapsed} {desc}", total=1.0) as bar:
+
+        def progress(step: str, done: float) -> None:
+            bar.set_description_str(step, refresh=False)
+            bar.update(done - bar.n)
+
+        summary = train_to_file(options.demos, options.output, options.pose_topic, options.object_topic, progress, **choices)
+    print(json.dumps(summary) if options.json else _text(summary))
+    return 0
+
+
+def _text(summary: dict[str, Any]) -> str:
+    frame = {"object": "the object's frame", "fixed": "a fixed frame (they hold no object pose)"}[summary["frame"]]
+    rows = [
+        [
+            grasp["name"],
+            len(grasp["takes"]),
+            f"{grasp['duration_s']:.1f} s",
+            " ".join(f"{value:6.3f}" for value in grasp["attractor"]),
+            f"{grasp['end_spread_mm']:.0f} mm",
+            f"{grasp['sigma']:.3f}",
+            grasp["support_vectors"],
+        ]
+        for grasp in summary["grasps"]
+    ]
+    return "\n".join(
+        [
+            f"Read {summary['takes']} takes in {summary['reading_s']:.1f} s, in {frame}.",
+            table([["grasp", "takes", "duration", "attractor, m", "ends within", "σ, m", "support vectors"], *rows]),
+            f"Trained in {summary['training_s']:.1f} s and wrote {summary['model']}.",
+        ]
+    )

@@ -1,0 +1,27 @@
+"""asvm up"""
+
+import os
+from argparse import Namespace
+from contextlib import suppress
+from time import sleep
+
+from asvm_ros import graph
+from asvm_ros.cli.output import say
+from asvm_ros.processes import Graph, own_domain
+from asvm_ros.sim.example import example_model
+
+
+def run(options: Namespace) -> int:
+    os.environ.update(graph.simulation_environment())
+    programs = graph.simulation(options.model or example_model(), not options.headless, options.port, options.split)
+    with own_domain(), Graph(programs, options.params_file) as running:
+        until_stopped(running)
+    return 0
+
+
+def until_stopped(running: Graph) -> None:
+    say("Running; Ctrl-C stops.")
+    with suppress(KeyboardInterrupt):
+        while True:
+            running.check()
+            sleep(0.2)

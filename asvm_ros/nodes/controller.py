@@ -1,0 +1,175 @@
+"""The controller node: joint states and the object's pose in, a twist out."""
+
+from array import array
+from typing import Any
+
+from geometry_msgs.msg import PoseStamped, TwistStamped
+from rcl_interfaces.msg import SetParametersResult
+from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
+from rclpy.parameter import Parameter
+from std_msgs.msg import Float64MultiArray, String
+from std_srvs.srv import Trigger
+
+from asvm_ros.arrays import Array
+from asvm_ros.errors import AsvmError, RobotError
+from asvm_ros.motion.reacher import STILL, Reacher, load_reacher
+from asvm_ros.nodes.health import Health
+from asvm_ros.nodes.messages import fill_pose, fill_twist, stamp
+from asvm_ros.nodes.parameters import checked, declare, fixed
+from asvm_ros.nodes.senses import Senses
+from asvm_ros.nodes.wiring import LATCHED, Latch, Wiring
+
+CHECK_PERIOD = 0.02  # s between looks at whether input has stopped
+
+
+class Controller(LifecycleNode):
+    """It ticks on each joint state of the arm, and commands nothing until it is activated."""
+
+    def __init__(self, wiring: Wiring, **options: Any) -> None:
+        super().__init__("controller", **options)
+        self._status, self._grasp, self._model_path = Latch(self, "status"), Latch(self, "grasp"), Latch(self, "model")
+        self._health = Health(self, self._describe)
+        self.senses = Senses(self, wiring, self._health)
+        self._reacher: Reacher | None = None
+        self._anchor: Array | None = None  # the frame of a model that has no object
+        self._inactive, self._moving, self._closure = "not activated", False, -1.0
+
+        self._twist, self._tool = TwistStamped(), PoseStamped()
+        self._twist.header.frame_id = self._tool.header.frame_id = self.senses.robot.world_frame
+        self._send_twist = wiring.publisher(self, TwistStamped, "cmd_twist")
+        self._send_tool = wiring.publisher(self, PoseStamped, "ee_pose")
+        self._send_fingers = wiring.publisher(self, Float64MultiArray, "hand_controller/commands")
+        self._anchor_publisher = self.create_publisher(PoseStamped, "fixed_frame", LATCHED)
+
+        defaults = {"model": "", "grasp": "", "disabled_grasps": [""], "speed_scale": 1.0}
+        self._settings = {name: declare(self, name, default) for name, default in defaults.items()}
+        self._apply(self._settings)
+        self.add_on_set_parameters_callback(self._on_parameters)
+        self.create_subscription(String, "trainer/trained", self._on_trained, 10)
+        self.create_service(Trigger, "~/hold", self._on_hold)
+        self.create_timer(CHECK_PERIOD, self._check)
+        self.senses.on_tick = self._tick
+        if fixed(self, "activate", False):
+            self.trigger_configure()
+            self.trigger_activate()
+        self._check()
+
+    def on_activate(self, state: Any) -> Any:
+        self._inactive = ""
+        return TransitionCallbackReturn.SUCCESS
+
+    def on_deactivate(self, state: Any) -> Any:
+        self._inactive = "held"
+        self._check()
+        return TransitionCallbackReturn.SUCCESS
+
+    def on_shutdown(self, state: Any) -> Any:
+        self.halt()
+        return TransitionCallbackReturn.SUCCESS
+
+    def halt(self) -> None:
+        self._inactive = "shut down"
+        self._check()
+
+    def _tick(self, now: float) -> None:
+        self._health.tick()
+        senses = self.senses
+        if problem := senses.joint_problem(now):
+            return self._stop(self._inactive or problem, now)
+        tool = senses.kinematics.pose(senses.joints.q)
+        frame = self._fixed_frame()
+        if problem := self._problem(now):
+            self._stop(problem, now)
+        elif self._reacher is not None:
+            if self._reacher.model.in_object_frame:
+                command = self._reacher.step(tool, senses.object.pose_at(now), senses.object.twist)
+            else:
+                command = self._reacher.step(tool, frame)
+            if command.grasp < 0:
+                self._stop("no grasp is allowed", now)
+            else:
+                self._command(command.twist, now)
+                self._close_hand(command.closure)
+                self._grasp.set(self._reacher.model.grasps[command.grasp])
+                self._status.set("arrived" if command.arrived else "reaching")
+        stamp(self._tool.header, now)
+        fill_pose(self._tool.pose, tool)
+        return self._send_tool(self._tool)
+
+    def _problem(self, now: float) -> str:
+        if self._reacher is None:
+            return "no model"
+        needs_object = self._reacher.model.in_object_frame
+        return self._inactive or self.senses.joint_problem(now) or (self.senses.object_problem(now) if needs_object else "")
+
+    def _check(self) -> None:
+        now = self.senses.now()
+        if problem := self._problem(now):
+            self._stop(problem, now)
+
+    def _stop(self, reason: str, now: float) -> None:
+        """One zero twist, then silence, which leaves cmd_twist to other sources."""
+        if self._moving:
+            self._command(STILL, now)
+        self._moving = False
+        self._status.set(f"stopped: {reason}")
+
+    def _command(self, twist: Array, now: float) -> None:
+        self._moving = True
+        stamp(self._twist.header, now)
+        fill_twist(self._twist.twist, twist.tolist())
+        self._send_twist(self._twist)
+
+    def _close_hand(self, closure: float) -> None:
+        if closure != self._closure:
+            robot, self._closure = self.senses.robot, closure
+            self._send_fingers(Float64MultiArray(data=array("d", [closure * robot.finger_travel] * len(robot.finger_joints))))
+
+    def _fixed_frame(self) -> Array:
+        """Where the arm's mount was at the first tick."""
+        if self._anchor is None:
+            self._anchor = self.senses.kinematics.pose(self.senses.joints.q, self.senses.robot.mount_frame)
+            message = PoseStamped(header=self._tool.header)
+            fill_pose(message.pose, self._anchor)
+            self._anchor_publisher.publish(message)
+        return self._anchor
+
+    def _apply(self, changes: dict[str, Any]) -> None:
+        """All of the changes, or none."""
+        settings = self._settings | changes
+        path, pinned = checked("model", settings["model"], str), checked("grasp", settings["grasp"], str)
+        disabled = settings["disabled_grasps"] or []
+        disabled = [checked("disabled_grasps", name, str) for name in (disabled if isinstance(disabled, list) else [disabled])]
+        if (scale := checked("speed_scale", settings["speed_scale"], float)) > 1:
+            raise RobotError(f"parameter speed_scale is {scale}; it must be 1 at most")
+        reacher = self._reacher
+        if "model" in changes:
+            reacher = load_reacher(path) if path else None
+        if reacher is not None:
+            reacher.restrict(pinned, disabled)
+            reacher.speed_scale = scale
+        self._settings, self._reacher = settings, reacher
+        if "model" in changes:
+            self._model_path.set(path, even_if_same=True)
+
+    def _on_parameters(self, parameters: list[Parameter]) -> SetParametersResult:
+        try:
+            self._apply({parameter.name: parameter.value for parameter in parameters if parameter.name in self._settings})
+        except AsvmError as error:
+            self.get_logger().error(f"{error}; nothing was changed")
+            return SetParametersResult(successful=False, reason=str(error))
+        return SetParametersResult(successful=True)
+
+    def _on_trained(self, message: String) -> None:
+        self.set_parameters([Parameter("model", value=message.data)])
+
+    def _on_hold(self, request: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+        if not self._inactive:
+            self.trigger_deactivate()
+        response.success, response.message = True, "holding until the controller is activated again"
+        return response
+
+    def _describe(self) -> tuple[str, dict[str, str]]:
+        now, status = self.senses.now(), self._status.text or ""
+        ages = {"joint_states_age_s": self.senses.joints.age(now), "object_pose_age_s": now - self.senses.object.time}
+        return status if status.startswith("stopped") else "", {name: f"{age:.3f}" for name, age in ages.items()}

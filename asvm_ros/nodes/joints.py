@@ -1,0 +1,42 @@
+"""Joint positions from joint_states, whatever their order and however they are split between messages."""
+
+from collections.abc import Sequence
+from math import inf
+
+import numpy as np
+from sensor_msgs.msg import JointState
+
+from asvm_ros.nodes.messages import Refused, require_finite
+
+
+class JointReader:
+    def __init__(self, names: Sequence[str]) -> None:
+        self.q = np.zeros(len(names))
+        self._names = list(names)
+        self._heard = [-inf] * len(names)
+        self._layouts: dict[tuple[str, ...], tuple[list[int], list[int]]] = {}
+
+    def update(self, message: JointState, now: float) -> bool:
+        """Whether the message holds the last joint, the arm's: such a message starts a tick."""
+        names, positions = tuple(message.name), message.position
+        if names not in self._layouts:
+            theirs = [index for index, name in enumerate(names) if name in self._names]
+            self._layouts[names] = theirs, [self._names.index(names[index]) for index in theirs]
+        theirs, ours = self._layouts[names]
+        if theirs and len(positions) != len(names):
+            raise Refused(f"it has {len(names)} names and {len(positions)} positions")
+        for index, position in zip(ours, require_finite([positions[index] for index in theirs]), strict=True):
+            self.q[index], self._heard[index] = position, now
+        return len(self._names) - 1 in ours
+
+    def age(self, now: float) -> float:
+        """Of the stalest joint, by when its messages came: their stamps may be zero or on another clock."""
+        return abs(now - min(self._heard))
+
+    def problem(self, now: float, timeout: float) -> str:
+        if self.age(now) <= timeout:
+            return ""
+        missing = [name for name, heard in zip(self._names, self._heard, strict=True) if heard == -inf]
+        if len(missing) == len(self._names):
+            return "no joint_states yet"
+        return f"joint_states lacks {', '.join(missing)}" if missing else "joint_states is stale"

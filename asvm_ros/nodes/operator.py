@@ -1,0 +1,99 @@
+"""A client of a running graph, which does what a person at a terminal would. Every wait has a limit."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from time import monotonic
+from typing import Any
+
+import rclpy
+from geometry_msgs.msg import PoseStamped
+from rcl_interfaces.srv import SetParametersAtomically
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+from rclpy.parameter import Parameter
+from rclpy.signals import SignalHandlerOptions
+from std_msgs.msg import String
+from std_srvs.srv import Trigger
+
+from asvm_ros.arrays import Array
+from asvm_ros.errors import RobotError
+from asvm_ros.graph import NAMESPACE
+from asvm_ros.nodes.messages import fill_pose, read_pose
+from asvm_ros.nodes.sampling import Sampler
+from asvm_ros.nodes.wiring import LATCHED
+
+PATIENCE = 180.0  # s; a first start compiles
+POLL = 0.02  # s
+
+
+class Operator(Node):
+    def __init__(self, between_polls: Callable[[], None], **options: Any) -> None:
+        super().__init__("operator", namespace=NAMESPACE, **options)
+        self.texts = dict.fromkeys(["status", "grasp", "model", "viewer/url"], "")
+        self._between_polls, self._poses = between_polls, dict[str, Array]()
+        self._sampler = Sampler(self, {"ee_pose": PoseStamped, "object_pose": PoseStamped})
+        self._spinner = SingleThreadedExecutor(context=self.context)
+        self._spinner.add_node(self)
+        self._object_goal = self.create_publisher(PoseStamped, "sim/set_object_pose", 1)
+        for topic in self.texts:
+            self.create_subscription(String, topic, lambda m, key=topic: self.texts.update({key: m.data}), LATCHED)
+
+    def wait_for(self, what: str, condition: Callable[[], object], seconds: float = PATIENCE) -> None:
+        deadline = monotonic() + seconds
+        while not condition():
+            if monotonic() > deadline:
+                raise RobotError(f"waited {seconds:g} s for {what}; the status is {self.texts['status']!r}")
+            self._between_polls()
+            self._spinner.spin_once(timeout_sec=POLL)
+
+    def pause(self, seconds: float) -> None:
+        end = monotonic() + seconds
+        self.wait_for("time to pass", lambda: monotonic() > end, seconds + PATIENCE)
+
+    def pose(self, topic: str) -> Array:
+        """The newest of ee_pose or object_pose."""
+
+        def heard() -> bool:
+            if message := self._sampler.take(topic):
+                self._poses[topic] = read_pose(message.pose)
+            return topic in self._poses
+
+        self.wait_for(topic, heard)
+        return self._poses[topic]
+
+    def move_object(self, pose: Array) -> None:
+        self.wait_for("the simulator", self._object_goal.get_subscription_count)
+        goal = PoseStamped()
+        fill_pose(goal.pose, pose)
+        self._object_goal.publish(goal)
+
+    def call(self, service: str, kind: Any, request: Any, seconds: float = PATIENCE) -> Any:
+        client = self.create_client(kind, service)
+        self.wait_for(f"the service {service}", client.service_is_ready, seconds)
+        answer = client.call_async(request)
+        self.wait_for(f"an answer from {service}", answer.done, seconds)
+        self.destroy_client(client)
+        return answer.result()
+
+    def trigger(self, service: str, seconds: float = PATIENCE) -> str:
+        response = self.call(service, Trigger, Trigger.Request(), seconds)
+        if not response.success:
+            raise RobotError(response.message)
+        return str(response.message)
+
+    def configure(self, node: str, **values: Any) -> None:
+        parameters = [Parameter(name, value=value).to_parameter_msg() for name, value in values.items()]
+        request = SetParametersAtomically.Request(parameters=parameters)
+        result = self.call(f"{node}/set_parameters_atomically", SetParametersAtomically, request).result
+        if not result.successful:
+            raise RobotError(result.reason)
+
+
+@contextmanager
+def operate(between_polls: Callable[[], None] = lambda: None) -> Iterator[Operator]:
+    context = rclpy.Context()
+    rclpy.init(args=[], context=context, signal_handler_options=SignalHandlerOptions.NO)
+    try:
+        yield Operator(between_polls, context=context)
+    finally:
+        rclpy.shutdown(context=context)

@@ -1,0 +1,105 @@
+"""The executables: one for each node, and `loop` for the three that share a process."""
+
+import gc
+import os
+import signal
+import sys
+from collections.abc import Callable
+from threading import Event
+from time import sleep
+from typing import Any
+
+import rclpy
+from rclpy.exceptions import ParameterException
+from rclpy.experimental import EventsExecutor
+from rclpy.node import Node
+from rclpy.signals import SignalHandlerOptions
+
+from asvm_ros.errors import AsvmError
+from asvm_ros.graph import DISCOVERY, NAMESPACE, simulation_environment
+from asvm_ros.nodes.pacing import run_paced
+from asvm_ros.nodes.wiring import Wiring
+
+IDLE_WAIT = 0.1  # s; EventsExecutor.spin() can hang, so every wait has an end
+FLUSH = 0.05  # s for the last commands to leave
+
+# Each program imports only its own nodes, which saves it a second or more.
+
+
+def simulator() -> int:
+    from asvm_ros.nodes.simulator import Simulator
+
+    os.environ.update(simulation_environment())
+    return _run(lambda **options: [Simulator(Wiring(), **options)])
+
+
+def controller() -> int:
+    from asvm_ros.nodes.controller import Controller
+
+    return _run(lambda **options: [Controller(Wiring(), **options)])
+
+
+def ik() -> int:
+    from asvm_ros.nodes.ik import Ik
+
+    return _run(lambda **options: [Ik(Wiring(), **options)])
+
+
+def loop() -> int:
+    from asvm_ros.nodes.loop import simulated_robot
+
+    os.environ.update(simulation_environment())
+    return _run(simulated_robot)
+
+
+def trainer() -> int:
+    from asvm_ros.nodes.trainer import Trainer
+
+    os.nice(10)  # the control loop comes first
+    return _run(lambda **options: [Trainer(**options)])
+
+
+def viewer() -> int:
+    from asvm_ros.nodes.viewer import Viewer
+
+    os.nice(10)
+    return _run(lambda **options: [Viewer(**options)])
+
+
+def _run(build: Callable[..., list[Node]]) -> int:
+    """Run until SIGINT or SIGTERM. Our own handlers keep ROS up, so that a zero command can still go out."""
+    os.environ.setdefault(DISCOVERY, "LOCALHOST")
+    stop = Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stop.set())
+    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    nodes: list[Node] = []
+    try:
+        nodes = build(namespace=NAMESPACE)
+        _spin(nodes, stop)
+    except (AsvmError, ParameterException) as error:
+        print(f"asvm: {error}", file=sys.stderr)
+        return 1
+    finally:
+        for node in nodes:
+            getattr(node, "halt", lambda: None)()
+        sleep(FLUSH)
+        for node in nodes:
+            node.destroy_node()
+        rclpy.shutdown()
+    return 0
+
+
+def _spin(nodes: list[Node], stop: Event) -> None:
+    executor: Any = EventsExecutor()
+    for node in nodes:
+        executor.add_node(node)
+    gc.collect()
+    gc.freeze()  # or a full collection, which takes tens of milliseconds, would walk all that the imports made
+    try:
+        if hasattr(nodes[0], "tick"):
+            run_paced(nodes[0].tick, nodes[0].period, executor, stop.is_set)
+        while not stop.is_set():
+            executor.spin_once(timeout_sec=IDLE_WAIT)
+    finally:
+        executor.shutdown()

@@ -1,0 +1,101 @@
+"""The simulator node: MuJoCo behind the topics of a real robot and its camera."""
+
+from array import array
+from math import inf
+from time import time
+from typing import Any
+
+import numpy as np
+from geometry_msgs.msg import PoseStamped, TwistStamped, WrenchStamped
+from rclpy.node import Node
+from rosgraph_msgs.msg import Clock
+from sensor_msgs.msg import JointState
+from std_msgs.msg import Float64MultiArray
+
+from asvm_ros.nodes.health import Health
+from asvm_ros.nodes.messages import Refused, fill_pose, read_pose, read_vectors, require_finite, require_frame, stamp
+from asvm_ros.nodes.parameters import fixed
+from asvm_ros.nodes.wiring import Wiring
+from asvm_ros.robot.description import Robot
+from asvm_ros.sim.simulation import CAMERA_TICKS
+from asvm_ros.sim.world import TIMESTEP, World
+
+MAX_PUSH = 1000.0  # N or N·m
+
+
+class Simulator(Node):
+    """Its program calls `tick` every period. With use_sim_time it publishes /clock."""
+
+    period = TIMESTEP
+
+    def __init__(self, wiring: Wiring, **options: Any) -> None:
+        super().__init__("simulator", **options)
+        self._robot, self._wiring = Robot(), wiring
+        self.world = World(self._robot, fixed(self, "pitcher", True))
+        self._push_duration, self._push_ends = fixed(self, "push_duration", 0.3), inf
+        self._ticks = self._contact_ticks = 0
+        self._health = Health(self, lambda: ("", {"contact_s": f"{self._contact_ticks * TIMESTEP:.3f}"}))
+
+        self._joints = JointState(name=list(self._robot.joints + self._robot.finger_joints))
+        self._object = PoseStamped()
+        self._object.header.frame_id = self._robot.world_frame
+        self._send_joints = wiring.publisher(self, JointState, "joint_states")
+        self._send_object = wiring.publisher(self, PoseStamped, "object_pose")
+        self._send_clock = wiring.publisher(self, Clock, "/clock") if self.get_parameter("use_sim_time").value else None
+        for kind, topic, callback in [
+            (Float64MultiArray, "arm_velocity_controller/commands", self._on_arm),
+            (Float64MultiArray, "hand_controller/commands", self._on_fingers),
+            (TwistStamped, "cmd_vel", self._on_base),
+            (PoseStamped, "sim/set_object_pose", self._on_object),
+            (WrenchStamped, "sim/push", self._on_push),
+        ]:
+            wiring.subscribe(self, kind, topic, self._health.guarded(topic, callback))
+
+    def tick(self) -> None:
+        world = self.world
+        self._health.tick()
+        self._ticks += 1
+        if self._ticks >= self._push_ends:
+            self._push_ends = inf
+            world.push(np.zeros(6))
+        world.step()
+        self._contact_ticks += world.in_contact
+        now = self._wiring.tick_time = self._ticks * TIMESTEP if self._send_clock else time()
+        stamp(self._joints.header, now)
+        if self._send_clock:
+            self._send_clock(Clock(clock=self._joints.header.stamp))
+        if world.with_pitcher and self._ticks % CAMERA_TICKS == 1:
+            stamp(self._object.header, now)
+            fill_pose(self._object.pose, world.object_pose)
+            self._send_object(self._object)
+        self._joints.position = array("d", world.positions.tobytes())
+        self._joints.velocity = array("d", world.velocities.tobytes())
+        self._send_joints(self._joints)
+
+    def _on_arm(self, message: Float64MultiArray) -> None:
+        self.world.command_arm(_values(message, len(self._robot.arm_joints)))
+
+    def _on_fingers(self, message: Float64MultiArray) -> None:
+        self.world.command_fingers(_values(message, len(self._robot.finger_joints)))
+
+    def _on_base(self, message: TwistStamped) -> None:
+        require_frame(message.header, self._robot.base_frame)
+        twist = message.twist
+        self.world.command_base(*require_finite([twist.linear.x, twist.linear.y, twist.angular.z]))
+
+    def _on_object(self, message: PoseStamped) -> None:
+        require_frame(message.header, self._robot.world_frame)
+        if not self.world.with_pitcher:
+            raise Refused("this world has no object")
+        self.world.carry_object_to(read_pose(message.pose))
+
+    def _on_push(self, message: WrenchStamped) -> None:
+        require_frame(message.header, self._robot.world_frame)
+        self.world.push(np.clip(read_vectors(message.wrench.force, message.wrench.torque), -MAX_PUSH, MAX_PUSH))
+        self._push_ends = self._ticks + self._push_duration / TIMESTEP
+
+
+def _values(message: Float64MultiArray, count: int) -> Any:
+    if len(message.data) != count:
+        raise Refused(f"it has {len(message.data)} values, not {count}")
+    return require_finite(message.data)

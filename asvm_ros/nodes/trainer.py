@@ -1,0 +1,48 @@
+"""The trainer node: a service that turns a folder of takes into a model file, and tells the controller."""
+
+from pathlib import Path
+from typing import Any
+
+from rclpy.node import Node
+from std_msgs.msg import String
+from std_srvs.srv import Trigger
+
+from asvm_ros.errors import AsvmError, TrainingError
+from asvm_ros.learning.job import train_to_file
+from asvm_ros.nodes.parameters import fixed
+
+
+class Trainer(Node):
+    def __init__(self, **options: Any) -> None:
+        super().__init__("trainer", **options)
+        self.declare_parameters("", [(name, "") for name in ("demos", "model", "pose_topic", "object_topic")])
+        self._progress = self.create_publisher(String, "~/progress", 1000)
+        self._trained = self.create_publisher(String, "~/trained", 10)
+        if fixed(self, "train_at_start", False):
+            self._train()
+        self.create_service(Trigger, "~/train", self._on_train)
+
+    def _on_train(self, request: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+        try:
+            response.success, response.message = True, self._train()
+        except AsvmError as error:
+            response.success, response.message = False, str(error)
+            self._report(f"failed: {error}")
+            self.get_logger().error(str(error))
+        return response
+
+    def _train(self) -> str:
+        demos, model, pose_topic, object_topic = (
+            self.get_parameter(name).value for name in ("demos", "model", "pose_topic", "object_topic")
+        )
+        if not (demos and model):
+            raise TrainingError("set the trainer's parameters demos (a folder of takes) and model (the file to write)")
+        summary = train_to_file(demos, model, pose_topic or None, object_topic or None, lambda step, done: self._report(step))
+        self._trained.publish(String(data=str(Path(model).expanduser().absolute())))
+        result = f"wrote {model}: {', '.join(grasp['name'] for grasp in summary['grasps'])}, from {summary['takes']} takes"
+        self._report(result)
+        self.get_logger().info(result)
+        return result
+
+    def _report(self, step: str) -> None:
+        self._progress.publish(String(data=step))

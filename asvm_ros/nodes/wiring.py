@@ -1,0 +1,57 @@
+"""What the nodes of one process share: a clock, and topics that skip the middleware."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from std_msgs.msg import String
+
+# A reliable publisher and a best-effort subscriber each match whatever the other side chose.
+RELIABLE = QoSProfile(depth=1)
+NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+
+Callback = Callable[[Any], None]
+
+
+class Wiring:
+    """Messages on the direct topics are handed to the callbacks here, and are published too, for others to see."""
+
+    def __init__(self, direct: Iterable[str] = ()) -> None:
+        self._direct = set(direct)
+        self._callbacks: dict[str, list[Callback]] = defaultdict(list)
+        self.tick_time: float | None = None  # s; set by a simulator in this process
+
+    def now(self, node: Node) -> float:
+        return 1e-9 * node.get_clock().now().nanoseconds if self.tick_time is None else self.tick_time
+
+    def subscribe(self, node: Node, kind: type, topic: str, callback: Callback, qos: QoSProfile = NEWEST) -> None:
+        if topic in self._direct:
+            self._callbacks[topic].append(callback)
+        else:
+            node.create_subscription(kind, topic, callback, qos)
+
+    def publisher(self, node: Node, kind: type, topic: str) -> Callback:
+        publish, callbacks = node.create_publisher(kind, topic, RELIABLE).publish, self._callbacks[topic]
+
+        def send(message: Any) -> None:
+            for callback in callbacks:
+                callback(message)
+            publish(message)
+
+        return send if topic in self._direct else publish
+
+
+class Latch:
+    """A latched text topic, published when its text changes."""
+
+    def __init__(self, node: Node, topic: str) -> None:
+        self.text: str | None = None
+        self._publisher = node.create_publisher(String, topic, LATCHED)
+
+    def set(self, text: str, even_if_same: bool = False) -> None:
+        if even_if_same or text != self.text:
+            self.text = text
+            self._publisher.publish(String(data=text))

@@ -1,0 +1,106 @@
+"""The browser view, served by viser to this machine only."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import viser
+
+from asvm_ros.arrays import Array
+from asvm_ros.motion.model import Model
+from asvm_ros.robot.shapes import BOX, CYLINDER, Shape
+from asvm_ros.view.picture import PATH_COLOUR, Picture, grasp_colour, segments
+
+HOST = "127.0.0.1"
+CAMERA, LOOK_AT = (2.3, -1.9, 1.9), (1.05, 0.1, 0.9)
+
+
+class Browser:
+    def __init__(self, port: int, robot: list[Shape], held: list[Shape], move_object: Callable[[Array], None] | None) -> None:
+        self._server = viser.ViserServer(host=HOST, port=port, label="asvm_ros", verbose=False)
+        self.url = f"http://{HOST}:{self._server.get_port()}"
+        self._server.initial_camera.position, self._server.initial_camera.look_at = CAMERA, LOOK_AT
+        scene, gui = self._server.scene, self._server.gui
+        gui.configure_theme(show_share_button=False, show_logo=False)  # sharing would tunnel the page to the internet
+        scene.add_grid("/floor", width=8, height=8, cell_size=0.25)
+        self._joints = {shape.joint: scene.add_frame(f"/robot/{shape.joint}", show_axes=False) for shape in robot}
+        for index, shape in enumerate(robot):
+            self._add_shape(f"/robot/{shape.joint}/{index}", shape)
+        self._object = scene.add_frame("/object", show_axes=False, visible=False)
+        for index, shape in enumerate(held):
+            self._add_shape(f"/object/{index}", shape)
+        self._model: Model | None = None
+        self._model_frame = scene.add_frame("/model", show_axes=False, visible=False)
+        self._path: Any = None
+
+        # Text fields and labels, not Markdown: a grasp's name is the user's text.
+        self._status, self._grasp = (gui.add_text(label, "", disabled=True) for label in ("Status", "Grasp"))
+        self._handle: Any = None
+        self._dragging = False
+        self._move_object = move_object if held else None
+        if self._move_object:
+            gui.add_markdown("Drag an arrow to move the pitcher, or a ring to turn it.")
+
+    def show(self, picture: Picture, joint_poses: dict[int, Array]) -> None:
+        with self._server.atomic():
+            self._status.value, self._grasp.value = picture.status, picture.grasp
+            for joint, pose in joint_poses.items():
+                _place(self._joints[joint], pose)
+            if picture.object_pose is not None:
+                self._show_object(picture.object_pose)
+            if picture.model is not self._model:
+                self._show_model(picture.model)
+            if (frame := picture.model_frame) is not None:
+                _place(self._model_frame, frame)
+                self._show_path(picture.path_ahead())
+
+    def close(self) -> None:
+        self._server.stop()
+
+    def _show_object(self, pose: Array) -> None:
+        _place(self._object, pose)
+        if (move := self._move_object) is None:
+            return
+        if self._handle is None:
+            handle = self._handle = self._server.scene.add_transform_controls("/handle", scale=0.22, depth_test=False)
+
+            @handle.on_update
+            async def _(event: Any) -> None:
+                self._dragging = event.phase != "end"
+                move(np.append(handle.position, np.roll(handle.wxyz, -1)))
+
+        if not self._dragging:
+            _place(self._handle, pose)
+
+    def _show_model(self, model: Model | None) -> None:
+        scene, self._model = self._server.scene, model
+        scene.add_frame("/model/grasps", show_axes=False).remove()
+        for index, part in enumerate(model.parts if model else ()):
+            name, colour, attractor = f"/model/grasps/{index}", grasp_colour(index), part.potential.attractor
+            scene.add_line_segments(f"{name}/takes", segments(part.takes), colour, thickness=0.002)
+            scene.add_icosphere(f"{name}/point", radius=0.015, color=colour, position=attractor)
+            scene.add_label(f"{name}/label", part.name, position=attractor + np.array([0, 0, 0.06]))
+
+    def _show_path(self, path: Array) -> None:
+        if self._path is None:
+            self._path = self._server.scene.add_line_segments("/model/path", np.zeros((1, 2, 3)), PATH_COLOUR, thickness=0.006)
+        self._path.visible = len(path) > 1
+        if len(path) > 1:
+            self._path.points = segments(path).astype(np.float32)
+
+    def _add_shape(self, name: str, shape: Shape) -> Any:
+        scene, (x, y, z) = self._server.scene, shape.size.tolist()
+        red, green, blue = (round(255 * part) for part in shape.colour[:3])
+        handle: Any
+        if shape.kind == BOX:
+            handle = scene.add_box(name, color=(red, green, blue), dimensions=(x, y, z))
+        elif shape.kind == CYLINDER:
+            handle = scene.add_cylinder(name, radius=x / 2, height=z, color=(red, green, blue))
+        else:
+            handle = scene.add_icosphere(name, radius=x / 2, color=(red, green, blue))
+        _place(handle, shape.pose)
+        return handle
+
+
+def _place(handle: Any, pose: Array) -> None:
+    handle.position, handle.wxyz, handle.visible = pose[:3], np.roll(pose[3:], 1), True

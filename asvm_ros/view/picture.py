@@ -1,0 +1,47 @@
+"""What there is to see, for the browser and RViz alike."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from asvm_ros.arrays import Array
+from asvm_ros.motion.model import Model
+from asvm_ros.motion.poses import to_local
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+PALETTE = ((0, 114, 178), (0, 158, 115), (204, 121, 167), (230, 159, 0), (86, 180, 233), (213, 94, 0), (120, 120, 120))
+PATH_COLOUR = (25, 25, 25)
+
+
+def grasp_colour(index: int) -> tuple[int, int, int]:
+    return PALETTE[index % len(PALETTE)]
+
+
+@dataclass
+class Picture:
+    """The latest of everything. Poses are in the world; None is not known yet."""
+
+    tool: Array | None = None
+    object_pose: Array | None = None
+    fixed_frame: Array | None = None
+    model: Model | None = None
+    grasp: str = ""
+    status: str = ""
+
+    @property
+    def model_frame(self) -> Array | None:
+        if self.model is None:
+            return None
+        return self.object_pose if self.model.in_object_frame else self.fixed_frame
+
+    def path_ahead(self) -> Array:
+        """(P, 3) in the model's frame."""
+        frame = self.model_frame
+        if self.model is None or frame is None or self.tool is None or self.grasp not in self.model.grasps:
+            return np.empty((0, 3))
+        return self.model.path(to_local(frame, tuple(self.tool[:3])), self.model.grasps.index(self.grasp))
+
+
+def segments(paths: Array) -> Array:
+    """(..., P, 3) points as (S, 2, 3) line segments."""
+    return np.stack([paths[..., :-1, :], paths[..., 1:, :]], axis=-2).reshape(-1, 2, 3)

@@ -1,0 +1,18 @@
+# Parameters of the nodes, at their defaults. docs/ros.md explains each.
+/**/controller:
+  ros__parameters:
+    grasp: ""
+    disabled_grasps: [""]
+    joint_timeout: 0.1
+    object_timeout: 0.3
+/**/ik:
+  ros__parameters:
+    joint_timeout: 0.1
+    twist_timeout: 0.1
+/**/simulator:
+  ros__parameters:
+    push_duration: 0.3
+/**/trainer:
+  ros__parameters:
+    pose_topic: ""
+    object_topic: ""
