@@ -20,21 +20,39 @@ class Program(NamedTuple):
 
 def simulation(model: str | None, browser: bool = True, port: int = 8080, split: bool = False) -> list[Program]:
     """With no model the robot waits for the trainer. `split` gives each node of the loop a process of its own."""
-    from asvm_ros.motion.reacher import load_reacher
+    from asvm_ros.motion.reacher import load_for_robot
 
-    parameters: Parameters = {"model": "", "pitcher": True, "activate": True}
-    if model:
-        parameters |= {"model": _absolute(model), "pitcher": load_reacher(model).model.in_object_frame}
+    pitcher = load_for_robot(model).in_object_frame if model else True
+    parameters: Parameters = {"model": _absolute(model or ""), "pitcher": pitcher, "activate": True}
     return [
-        *(Program(name, parameters) for name in (["simulator", "controller", "ik"] if split else ["loop"])),
-        Program("trainer", {"train_at_start": False}),
-        Program("viewer", {"browser": browser, "port": port, "pitcher": parameters["pitcher"]}),
+        *(Program(name, parameters) for name in (["simulator", "controller", "ik", "watchdog"] if split else ["loop"])),
+        *training("", ""),
+        Program("viewer", {"browser": browser, "port": port, "draggable": pitcher}),
+    ]
+
+
+def own_robot(
+    robot: str, model: str | None, browser: bool = True, port: int = 8080, split: bool = False
+) -> list[Program]:
+    """Nothing moves until the controller is activated."""
+    from asvm_ros.motion.reacher import load_for_robot
+    from asvm_ros.robot.kinematics import Kinematics
+    from asvm_ros.robot.robot_file import load_robot
+
+    Kinematics(load_robot(robot))  # a bad file gets one message, not one from each node
+    if model:
+        load_for_robot(model)
+    parameters: Parameters = {"robot": _absolute(robot), "model": _absolute(model or "")}
+    return [
+        *(Program(name, parameters) for name in [*(["controller", "ik"] if split else ["control"]), "watchdog"]),
+        *training("", ""),
+        Program("viewer", {"robot": _absolute(robot), "browser": browser, "port": port, "draggable": False}),
     ]
 
 
 def training(demos: str, model: str) -> list[Program]:
     """Given both paths, the trainer trains at once; either way it then serves trainer/train."""
-    paths: Parameters = {"demos": demos and _absolute(demos), "model": model and _absolute(model)}
+    paths: Parameters = {"demos": _absolute(demos), "model": _absolute(model)}
     return [Program("trainer", paths | {"train_at_start": bool(demos and model)})]
 
 
@@ -47,4 +65,4 @@ def simulation_environment() -> dict[str, str]:
 
 
 def _absolute(path: str) -> str:
-    return str(Path(path).expanduser().absolute())
+    return path and str(Path(path).expanduser().absolute())

@@ -36,7 +36,9 @@ class Graph:
             for name, parameters in self._programs:
                 # Through a file, as JSON, which is YAML too, so that a path stays text whatever it holds.
                 own = folder / f"{name}.yaml"
-                own.write_text(json.dumps({"/**": {"ros__parameters": parameters}}, ensure_ascii=False), encoding="utf-8")
+                own.write_text(
+                    json.dumps({"/**": {"ros__parameters": parameters}}, ensure_ascii=False), encoding="utf-8"
+                )
                 command = [sys.executable, "-P", "-m", "asvm_ros", "node", name, "--ros-args"]
                 command += ["--params-file", str(self._params_file), "--params-file", str(own)]
                 self.processes[name] = subprocess.Popen(command, stdout=2, preexec_fn=_end_with_parent)

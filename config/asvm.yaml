@@ -9,6 +9,9 @@
   ros__parameters:
     joint_timeout: 0.1
     twist_timeout: 0.1
+/**/watchdog:
+  ros__parameters:
+    command_timeout: 0.15
 /**/simulator:
   ros__parameters:
     push_duration: 0.3

@@ -11,8 +11,8 @@ from typing import Any
 
 from asvm_ros.errors import AsvmError
 
-PROGRAMS = ("loop", "simulator", "controller", "ik", "trainer", "viewer")
-SCENARIOS = ("reach",)
+PROGRAMS = ("loop", "control", "simulator", "controller", "ik", "watchdog", "trainer", "viewer")
+SCENARIOS = ("reach", "switch", "obstacles")
 
 
 def parser() -> argparse.ArgumentParser:
@@ -42,10 +42,16 @@ def parser() -> argparse.ArgumentParser:
     train.add_argument("-C", "--C", type=float, help="the price of slack (default: from the data)")
 
     up = command("up", "run the ROS graph until stopped", "--model", "--headless", "--port")
+    up.add_argument("--robot", metavar="MY.yaml", help="drive this robot, with no simulator")
     up.add_argument("--params-file", metavar="YAML", help="node parameters, in place of config/asvm.yaml")
     up.add_argument("--split", action="store_true", help="give each node a process of its own")
 
-    sim = command("sim", "run a seeded scenario in simulated time", "--model", "--headless", "--port", "--json", "--seed")
+    command("activate", "let the running controller move the robot")
+    command("hold", "stop the robot until it is activated again")
+
+    sim = command(
+        "sim", "run a seeded scenario in simulated time", "--model", "--headless", "--port", "--json", "--seed"
+    )
     sim.add_argument("scenario", choices=SCENARIOS)
     sim.add_argument("--episodes", type=_at_least(1), default=20, metavar="N", help="(default: 20)")
 

@@ -18,7 +18,9 @@ def run(options: Namespace) -> int:
             bar.set_description_str(step, refresh=False)
             bar.update(done - bar.n)
 
-        summary = train_to_file(options.demos, options.output, options.pose_topic, options.object_topic, progress, **choices)
+        summary = train_to_file(
+            options.demos, options.output, options.pose_topic, options.object_topic, progress, **choices
+        )
     print(json.dumps(summary) if options.json else _text(summary))
     return 0
 

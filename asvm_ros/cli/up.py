@@ -12,8 +12,13 @@ from asvm_ros.sim.example import example_model
 
 
 def run(options: Namespace) -> int:
-    os.environ.update(graph.simulation_environment())
-    programs = graph.simulation(options.model or example_model(), not options.headless, options.port, options.split)
+    layout = not options.headless, options.port, options.split
+    if options.robot:
+        programs = graph.own_robot(options.robot, options.model, *layout)
+        say("Nothing moves until `asvm activate`; `asvm hold` stops the robot.")
+    else:
+        os.environ.update(graph.simulation_environment())
+        programs = graph.simulation(options.model or example_model(), *layout)
     with own_domain(), Graph(programs, options.params_file) as running:
         until_stopped(running)
     return 0

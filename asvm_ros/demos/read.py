@@ -53,7 +53,9 @@ def _labelled_files(root: Path) -> Iterator[tuple[Path, str]]:
         elif files := _entries(entry):  # a folder this deep is a bag, even one that lost its metadata.yaml
             yield from ((file, entry.name) for file in files)
         else:
-            raise DemoError(f"{entry}: holds no bags or CSV files; each sub-folder of {root} is to hold a grasp's takes")
+            raise DemoError(
+                f"{entry}: holds no bags or CSV files; each sub-folder of {root} is to hold a grasp's takes"
+            )
 
 
 def _entries(folder: Path) -> list[Path]:

@@ -145,7 +145,9 @@ def _near_any(points: Array, count: int, x: Vector, distance: float) -> bool:
 
 
 @compiled
-def _examine(h: _Scaled, centre: Vector, half_side: float, margin: float, work: Array, tensors: Array) -> tuple[bool, bool]:
+def _examine(
+    h: _Scaled, centre: Vector, half_side: float, margin: float, work: Array, tensors: Array
+) -> tuple[bool, bool]:
     """Whether the cube holds no maximum, and whether its centre is nearly one."""
     radius = half_side * sqrt(h.dimension)
     nearest = max(norm(centre) - radius, 0.0)
@@ -163,7 +165,11 @@ def _examine(h: _Scaled, centre: Vector, half_side: float, margin: float, work: 
     curve_error = beyond * radius ** (DEGREE - 1) / FACTORIALS[DEGREE - 1] + cone_bound * radius + h.rounding
 
     flat = norm(gradient) < margin and norm(centre) > h.tip
-    if norm(gradient) > slope_error and not flat and _rises(derivatives, gradient, hessian, half_side, slope_error, first):
+    if (
+        norm(gradient) > slope_error
+        and not flat
+        and _rises(derivatives, gradient, hessian, half_side, slope_error, first)
+    ):
         return True, False
     upward = _most_convex(hessian, h.dimension)
     differentiate(derivatives, DEGREE, upward, first)
@@ -202,7 +208,11 @@ def _expand_with_cone(h: _Scaled, x: Vector, work: Array, derivatives: Array) ->
 
 @compiled
 def _hessian(d: Array) -> Matrix:
-    return (d[2, 0, 0], d[1, 1, 0], d[1, 0, 1]), (d[1, 1, 0], d[0, 2, 0], d[0, 1, 1]), (d[1, 0, 1], d[0, 1, 1], d[0, 0, 2])
+    return (
+        (d[2, 0, 0], d[1, 1, 0], d[1, 0, 1]),
+        (d[1, 1, 0], d[0, 2, 0], d[0, 1, 1]),
+        (d[1, 0, 1], d[0, 1, 1], d[0, 0, 2]),
+    )
 
 
 @compiled

@@ -42,7 +42,13 @@ class Prior:
         return Potential(terms, self.sigma, solution.bias, self.attractor, self.steepness, self.tip)
 
     def _dual(
-        self, points: Array, value: Array | float, slope: Array, least: Array | float, lower: float, upper: Array | float
+        self,
+        points: Array,
+        value: Array | float,
+        slope: Array,
+        least: Array | float,
+        lower: float,
+        upper: Array | float,
     ) -> Dual:
         functionals = np.empty((TERM_ROWS, len(points)))
         functionals[CENTRE:VALUE], functionals[VALUE], functionals[SLOPE:] = points.T, value, slope.T

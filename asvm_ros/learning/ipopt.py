@@ -68,7 +68,9 @@ def _svm_start(dual: Dual) -> Array:
     """α from the classification constraints alone; β and γ are zero."""
     start = np.zeros(len(dual.targets))
     if len(alpha := np.flatnonzero(dual.functionals[VALUE])):
-        svm = Dual(chosen(dual.functionals, alpha), dual.targets[alpha], dual.lower[alpha], dual.upper[alpha], dual.sigma)
+        svm = Dual(
+            chosen(dual.functionals, alpha), dual.targets[alpha], dual.lower[alpha], dual.upper[alpha], dual.sigma
+        )
         start[alpha] = solve_working_set(svm).multipliers
     return start
 

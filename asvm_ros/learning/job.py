@@ -27,7 +27,9 @@ def train_to_file(
     """Returns a summary of the data and the model, fit for JSON."""
     check_destination(Path(model_path).expanduser())
     start = perf_counter()
-    takes = read_demos(demos, pose_topic=pose_topic, object_topic=object_topic, progress=lambda step, done: progress(step, done / 2))
+    takes = read_demos(
+        demos, pose_topic=pose_topic, object_topic=object_topic, progress=lambda step, done: progress(step, done / 2)
+    )
     read = perf_counter()
     try:
         model = train(takes, progress=lambda step, done: progress(step, (1 + done) / 2), **options)

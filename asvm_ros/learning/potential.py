@@ -72,7 +72,12 @@ class Scene:
         pieces = [
             prior.stationarity(),
             _peak(prior),
-            prior.ascent(own.points[used], unit(own.headings[used]), SLOPE_SHARE * prior.steepness, price * own.weights[used] * own.length / 3 / prior.sigma),
+            prior.ascent(
+                own.points[used],
+                unit(own.headings[used]),
+                SLOPE_SHARE * prior.steepness,
+                price * own.weights[used] * own.length / 3 / prior.sigma,
+            ),
         ]
         labels = np.where(self.owners == index, 1.0, -1.0)
         if len(np.unique(labels)) == 2:
@@ -105,7 +110,9 @@ def fit_potential(scene: Scene, index: int, solve: Solver, sigma: float | None, 
         else:
             repairs.append(straight_drains(prior, traps))
     place = ", ".join(f"{value:.3f}" for value in traps[0, : scene.dimension])
-    raise TrainingError(f"h may have a maximum at ({place}), where the robot would stop, and {MAX_ROUNDS} repairs failed")
+    raise TrainingError(
+        f"h may have a maximum at ({place}), where the robot would stop, and {MAX_ROUNDS} repairs failed"
+    )
 
 
 def _best_sigma(scene: Scene, index: int, price: float) -> float:

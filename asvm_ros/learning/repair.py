@@ -20,7 +20,9 @@ def drains(prior: Prior, h: Potential, traps: Array, taught: Array, price: float
     rises = np.diff(potential_at(h, stations), axis=2)
     wanted = SLOPE_SHARE * prior.steepness * lengths(lines)[..., None] / (STATIONS - 1)
     lacking = np.maximum(wanted - rises, 0).sum(axis=2)
-    lacking[:, :-1][(rises.sum(axis=2) < wanted.sum(axis=2) * STATIONS / 2)[:, :-1] | (lengths(lines) < prior.sigma)[:, :-1]] = np.inf
+    lacking[:, :-1][
+        (rises.sum(axis=2) < wanted.sum(axis=2) * STATIONS / 2)[:, :-1] | (lengths(lines) < prior.sigma)[:, :-1]
+    ] = np.inf
     best = lines[np.arange(len(traps)), lacking.argmin(axis=1)]
     return _along(prior, traps, best, price)
 

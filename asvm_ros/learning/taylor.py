@@ -46,7 +46,9 @@ def expand(terms: Array, dimension: int, x: Vector, work: Array, derivatives: Ar
         for j in range(DEGREE + 1 - i):
             x0, x1, y0, y1 = along_x[i], along_x[i + 1], along_y[j], along_y[j + 1]
             for s in range(count):
-                level[s] = (terms[VALUE, s] * x0[s] - terms[SLOPE, s] * x1[s]) * y0[s] - terms[SLOPE + 1, s] * x0[s] * y1[s]
+                level[s] = (terms[VALUE, s] * x0[s] - terms[SLOPE, s] * x1[s]) * y0[s] - terms[SLOPE + 1, s] * x0[
+                    s
+                ] * y1[s]
             for s in range(count):
                 tilted[s] = terms[SLOPE + 2, s] * x0[s] * y0[s]
             for k in range(DEGREE + 1 - i - j if dimension == 3 else 1):

@@ -35,7 +35,9 @@ def solve_working_set(dual: Dual, start: Solution | None = None) -> Solution:
             best, working = value, np.flatnonzero(can_rise & can_fall)
         violation[working] = 0.0
         added = _worst(violation, max(MIN_ADDED, len(working) // 2))
-        working = np.unique(np.concatenate([working, added, _pair(dual.functionals[VALUE], shortfall, can_rise, can_fall)]))
+        working = np.unique(
+            np.concatenate([working, added, _pair(dual.functionals[VALUE], shortfall, can_rise, can_fall)])
+        )
         bias = _solve_on(dual, working, multipliers, response, bias)
     raise TrainingError(f"the quadratic program did not converge with σ = {dual.sigma:.3g}; try a smaller sigma or C")
 

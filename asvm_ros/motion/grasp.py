@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from asvm_ros.arrays import Array
 
 
@@ -44,3 +46,8 @@ class Grasp:
     nominal: Guide | Seds
     orientation: Array | None  # (4,) in ROS order
     takes: Array  # (takes, points, 3) m, evenly spaced along each path, for display
+
+    @property
+    def pose(self) -> Array:
+        """(7,); the quaternion is NaN where the takes had none."""
+        return np.append(self.potential.attractor, [np.nan] * 4 if self.orientation is None else self.orientation)

@@ -24,10 +24,8 @@ class Model:
         self.field = field.pack(parts)
         self.grasps: list[str] = [part.name for part in parts]
         self.attractors: Array = np.array([part.potential.attractor[:dimension] for part in parts])
-        known = [part.orientation for part in parts if part.orientation is not None]
-        self.orientations: Array | None = None
-        if known:  # NaN for a grasp whose takes had none
-            self.orientations = np.array([[np.nan] * 4 if p.orientation is None else p.orientation for p in parts])
+        orientations = np.array([part.pose[3:] for part in parts])
+        self.orientations: Array | None = None if np.isnan(orientations).all() else orientations
 
     def velocity(self, x: ArrayLike, grasp: int | None = None) -> Array:
         """m/s, shaped like x: towards the grasp with this index, or by default towards the one that owns x."""
@@ -60,7 +58,9 @@ class Model:
     def _points(self, x: ArrayLike) -> Array:
         points = np.ascontiguousarray(x, np.float64)
         if points.shape[-1] != self.dimension:
-            raise ModelError(f"x has shape {points.shape}; this model takes ({self.dimension},) or (P, {self.dimension})")
+            raise ModelError(
+                f"x has shape {points.shape}; this model takes ({self.dimension},) or (P, {self.dimension})"
+            )
         return points
 
     def _index(self, grasp: int) -> int:

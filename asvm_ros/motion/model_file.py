@@ -43,7 +43,12 @@ def write_model(path: Path, grasps: Sequence[Grasp], dimension: int, in_object_f
     }
     arrays: dict[str, Any] = {"header": json.dumps(header)}
     for index, grasp in enumerate(grasps):
-        entries = {**vars(grasp.potential), **vars(grasp.nominal), "orientation": grasp.orientation, "takes": grasp.takes}
+        entries = {
+            **vars(grasp.potential),
+            **vars(grasp.nominal),
+            "orientation": grasp.orientation,
+            "takes": grasp.takes,
+        }
         arrays |= {f"{index}/{name}": value for name, value in entries.items() if value is not None}
     content = io.BytesIO()
     np.savez(content, **arrays)
@@ -58,7 +63,9 @@ def check_destination(path: Path) -> None:
     """A slip such as `-o take03.bag` must not cost a take."""
     if path.is_dir():
         raise ModelError(f"{path}: is a folder; name the model file")
-    if path.exists() and not (path.is_file() and (path.suffix == ".npz" or zipfile.is_zipfile(path) or not path.stat().st_size)):
+    if path.exists() and not (
+        path.is_file() and (path.suffix == ".npz" or zipfile.is_zipfile(path) or not path.stat().st_size)
+    ):
         raise ModelError(f"{path}: exists and is not a model, so it is not replaced")
 
 
@@ -82,7 +89,9 @@ def _parse(path: Path, arrays: Mapping[str, Array]) -> tuple[list[Grasp], int, b
     if header["format"] != FORMAT:
         raise ValueError(f"its format is {header['format']!r}")
     if header["version"] != VERSION:
-        raise ModelError(f"{path}: has format version {header['version']}, and this asvm_ros reads {VERSION}; upgrade it")
+        raise ModelError(
+            f"{path}: has format version {header['version']}, and this asvm_ros reads {VERSION}; upgrade it"
+        )
     if header["dimension"] not in (2, 3) or not header["grasps"]:
         raise ValueError("it needs a grasp, and 2 or 3 dimensions")
     grasps = [_grasp(arrays, index, entry) for index, entry in enumerate(header["grasps"])]
@@ -102,7 +111,9 @@ def _grasp(arrays: Mapping[str, Array], index: int, entry: dict[str, str]) -> Gr
 
 def _checked(key: str, name: str, array: Array) -> Array | float:
     shape = SHAPES.get(name, ())
-    fits = array.ndim == len(shape) and all(size in (None, found) for size, found in zip(shape, array.shape, strict=True))
+    fits = array.ndim == len(shape) and all(
+        size in (None, found) for size, found in zip(shape, array.shape, strict=True)
+    )
     if not fits or (not array.size and name != "terms"):
         raise ValueError(f"{key} has shape {array.shape}")
     if not np.isfinite(array).all():

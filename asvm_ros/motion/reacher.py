@@ -1,27 +1,26 @@
 """One control tick, with no ROS in it: poses in, a twist and a finger command out."""
 
 from collections.abc import Iterable
-from math import inf, isnan, radians, sqrt
+from functools import cache
+from math import inf, radians
 from os import PathLike
 from typing import NamedTuple
 
 import numpy as np
 
-from asvm_ros.arrays import Array
-from asvm_ros.compiled import compiled
+from asvm_ros.arrays import Array, lengths, unit
 from asvm_ros.errors import ModelError
-from asvm_ros.motion.field import ATTRACTOR, height, modulated
+from asvm_ros.motion import reach_law
+from asvm_ros.motion.grasp import Grasp
 from asvm_ros.motion.model import Model, load
-from asvm_ros.motion.poses import IDENTITY, product, quaternion_at, rotated, to_local, turn_between
-from asvm_ros.motion.vectors import ZERO, Vector, capped, cross, minus, norm, plus, scaled, store, vector_at
+from asvm_ros.motion.poses import IDENTITY, displacement
+from asvm_ros.motion.reach_law import ALLOWED, MISSED_BY, SPEED_SCALE
+from asvm_ros.motion.solids import NO_SOLIDS
+from asvm_ros.motion.stall import TURN_LENGTH, StallWatch, travel
 
-HYSTERESIS = 0.3  # in h, whose margin is 1: how much better another grasp must be
-MAX_SPEED, MAX_TURN_RATE = 1.0, 1.5  # m/s, rad/s
-BRAKING = 1.0  # m/s², on the way into a grasp
-POSITION_GAIN, TURN_GAIN = 5.0, 5.0  # 1/s at the grasp
-NEAR = 0.5  # m from the grasp, where the wrist turns at half its full rate
-STANDOFF = 0.15  # m per rad of wrist error that the hand keeps from the grasp until it has turned
-ARRIVED_DISTANCE, ARRIVED_ANGLE = 0.002, radians(1.0)  # arrival ends at twice these
+ARRIVED_DISTANCE, ARRIVED_ANGLE = 0.002, radians(1.0)  # arrival ends at 2.5 times these
+WAY_IN = 0.08  # m of the takes' ends that give the direction of approach
+RETRY_TRAVEL = 0.1  # m that the object must move before a grasp that got the robot stuck is tried again
 STILL = np.zeros(6)
 OPEN = 0.0
 
@@ -29,101 +28,107 @@ OPEN = 0.0
 class Command(NamedTuple):
     twist: Array  # (6,) m/s and rad/s of the tool's origin, along the world's axes
     closure: float  # of the fingers: 0 is open, 1 is shut
-    grasp: int
-    arrived: bool
+    grasp: int  # −1, with a zero twist, if none is allowed
+    status: str  # "reaching", "arrived", or "stopped: " and why
 
 
 class Reacher:
     """Follows a model towards the best grasp. Poses are (7,): position, then a unit quaternion in ROS order."""
 
-    def __init__(self, model: Model, speed_scale: float = 1.0) -> None:
+    def __init__(
+        self,
+        model: Model,
+        speed_scale: float = 1.0,
+        hand_length: float = 0.17,
+        hand_radius: float = 0.08,
+        workspace: tuple[Iterable[float], Iterable[float]] | None = None,
+    ) -> None:
         if model.dimension != 3:
             raise ModelError("the model is 2-D, and the robot needs takes with x, y and z")
-        self.model, self.speed_scale = model, speed_scale
-        unknown = np.full((len(model.grasps), 4), np.nan)
-        self._orientations = unknown if model.orientations is None else model.orientations
-        self._allowed = np.ones(len(model.grasps), np.bool_)
-        self.reset()
-        self.step(IDENTITY)  # compiles now, not in the loop
+        self.model = model
+        low, high = workspace or ([-inf] * 3, [inf] * 3)
+        self._settings = np.array([speed_scale, hand_length, hand_radius, *low, *high], float)
+        self._grasps = np.array([[*part.pose, *_way_back(part), True, 0.0] for part in model.parts], float)
+        compile_tick()
         self.reset()
 
-    def reset(self) -> None:
-        """Forget the grasp last chosen."""
-        self._arrived, self._grasp = False, -1
+    def reset(self, twist: Array = STILL) -> None:
+        """Start afresh, from this twist of the tool."""
+        self._arrived, self._grasp, self.twist = False, -1, twist.copy()
+        self._grasps[:, MISSED_BY], self._stuck_at, self._stall = 0.0, IDENTITY, StallWatch()
+
+    def set_speed_scale(self, scale: float) -> None:
+        self._settings[SPEED_SCALE] = scale
 
     def restrict(self, pinned: str = "", disabled: Iterable[str] = ()) -> None:
         """Use only the pinned grasp, if one is named, and none of the disabled ones."""
         names, disabled = self.model.grasps, set(disabled)
         if unknown := sorted((disabled | {pinned}) - {"", *names}):
             raise ModelError(f"no grasp {unknown[0]!r}; the model has {', '.join(names)}")
-        self._allowed = np.array([name not in disabled and pinned in ("", name) for name in names])
+        self._grasps[:, ALLOWED] = [name not in disabled and pinned in ("", name) for name in names]
+        self._grasps[:, MISSED_BY] = 0.0
 
-    def step(self, tool_pose: Array, object_pose: Array = IDENTITY, object_twist: Array = STILL) -> Command:
-        """With no grasp allowed, the twist is zero and the grasp is −1."""
-        twist = np.zeros(6)
+    def step(
+        self,
+        tool_pose: Array,
+        object_pose: Array,
+        interval: float,
+        object_twist: Array = STILL,
+        solids: Array = NO_SOLIDS,
+        roll_room: tuple[float, float] = (-inf, inf),
+    ) -> Command:
+        """`interval` is the time in s since the last step. A Scene gives the object's twist and the solids.
+
+        `roll_room` is how far, in rad, the wrist can turn each way about the tool's z axis.
+        """
         constants, terms, nominal = self.model.field
-        self._grasp, distance, angle = _reach(
-            constants, terms, nominal, self._orientations, self._allowed, self._grasp, self.speed_scale,
-            tool_pose, object_pose, object_twist, twist,
+        before, self.twist = self._grasp, self.twist.copy()
+        self._grasp, distance, angle = reach_law.reach(
+            constants, terms, nominal, self._grasps, self._settings, before,
+            tool_pose, object_pose, object_twist, solids, roll_room, interval, self.twist,
         )  # fmt: skip
-        slack = 2.0 if self._arrived else 1.0
+        if self._grasp < 0:
+            return Command(self.twist, OPEN, self._grasp, "stopped: no grasp is allowed")
+        slack = 2.5 if self._arrived else 1.0
         self._arrived = distance < slack * ARRIVED_DISTANCE and angle < slack * ARRIVED_ANGLE
-        return Command(twist, OPEN, self._grasp, self._arrived)
+        if self._arrived or self._grasp != before:
+            self._stall.restart()
+        elif self._stall.judged(tool_pose, self.twist, interval):
+            self._note_progress(object_pose, distance + TURN_LENGTH * angle)
+        status = (
+            "arrived" if self._arrived else "stopped: no grasp can be reached" if self._stall.repeated else "reaching"
+        )
+        return Command(self.twist, OPEN, self._grasp, status)
+
+    def _note_progress(self, object_pose: Array, left: float) -> None:
+        if travel(displacement(self._stuck_at, object_pose)) > RETRY_TRAVEL:
+            self._grasps[:, MISSED_BY], self._stuck_at = 0.0, object_pose.copy()
+        if self._stall.stalls:  # the miss only grows, so the robot tries each grasp a few times at most
+            self._grasps[self._grasp, MISSED_BY] = max(self._grasps[self._grasp, MISSED_BY], left)
 
 
-def load_reacher(path: str | PathLike[str]) -> Reacher:
+@cache
+def compile_tick() -> None:
+    """So that nothing compiles inside the control loop, even when the first model comes later."""
+    table, stack = np.zeros((0, 0)), np.zeros((0, 0, 0))
+    reach_law.reach(
+        table, stack, stack, table, STILL, -1, IDENTITY, IDENTITY, STILL, NO_SOLIDS, (0.0, 0.0), 0.0, np.zeros(6)
+    )
+    stall = StallWatch()
+    while not stall.judged(IDENTITY, np.ones(6), 1.0):
+        pass
+
+
+def _way_back(grasp: Grasp) -> Array:
+    """The mean direction from each take's end to where it was a little before."""
+    offsets = grasp.takes[:, ::-1] - grasp.takes[:, -1:]
+    distances = lengths(offsets)
+    earlier = (distances >= np.minimum(WAY_IN, distances.max(axis=1, keepdims=True))).argmax(axis=1)
+    return unit(unit(offsets[np.arange(len(offsets)), earlier]).sum(axis=0))
+
+
+def load_for_robot(path: str | PathLike[str]) -> Model:
     model = load(path)
-    try:
-        return Reacher(model)
-    except ModelError as error:
-        raise ModelError(f"{path}: {error}") from error
-
-
-@compiled
-def _choose(constants: Array, terms: Array, allowed: Array, current: int, x: Vector) -> tuple[int, Vector]:
-    best, greatest, best_gradient = -1, -inf, ZERO
-    for grasp in range(len(constants)):
-        if allowed[grasp]:
-            value, gradient = height(constants, terms, grasp, x)
-            if grasp == current:
-                value += HYSTERESIS
-            if value > greatest:
-                best, greatest, best_gradient = grasp, value, gradient
-    return best, best_gradient
-
-
-@compiled
-def _reach(
-    constants: Array,
-    terms: Array,
-    nominal: Array,
-    orientations: Array,
-    allowed: Array,
-    current: int,
-    speed_scale: float,
-    tool: Array,
-    target: Array,
-    target_twist: Array,
-    twist: Array,
-) -> tuple[int, float, float]:
-    """Fills the twist. Returns the grasp, and the distance and angle left to it."""
-    x, object_rotation = to_local(target, vector_at(tool, 0)), quaternion_at(target, 3)
-    grasp, gradient = _choose(constants, terms, allowed, current, x)
-    if grasp < 0:
-        return grasp, inf, inf
-    distance = norm(minus(vector_at(constants[grasp], ATTRACTOR), x))
-    turn = ZERO
-    if not isnan(orientations[grasp, 3]):
-        turn = turn_between(quaternion_at(tool, 3), product(object_rotation, quaternion_at(orientations[grasp], 0)))
-    nearness = 1.0 / (1.0 + (distance / NEAR) ** 2)
-
-    room = max(distance - STANDOFF * min(norm(turn), 1.5), 0.1 * distance)
-    limit = min(MAX_SPEED, sqrt(2 * BRAKING * room), POSITION_GAIN * room)
-    learned = rotated(object_rotation, capped(modulated(constants[grasp], nominal[grasp], x, gradient), limit))
-    # Only a hand near the grasp goes round with the object. A far one lets it turn, and takes the grasp that comes.
-    spin = scaled(nearness**4, vector_at(target_twist, 3))
-    carried = plus(vector_at(target_twist, 0), 1.0, cross(spin, minus(vector_at(tool, 0), vector_at(target, 0))))
-    turning = scaled(nearness, capped(scaled(TURN_GAIN, turn), MAX_TURN_RATE))
-    store(twist, 0, capped(plus(carried, speed_scale, learned), speed_scale * MAX_SPEED))
-    store(twist, 3, capped(plus(spin, speed_scale, turning), speed_scale * MAX_TURN_RATE))
-    return grasp, distance, norm(turn)
+    if model.dimension != 3:
+        raise ModelError(f"{path}: is a 2-D model, and the robot needs takes with x, y and z")
+    return model

@@ -12,13 +12,14 @@ from std_srvs.srv import Trigger
 
 from asvm_ros.arrays import Array
 from asvm_ros.errors import AsvmError, RobotError
-from asvm_ros.motion.reacher import STILL, Reacher, load_reacher
+from asvm_ros.motion.reacher import STILL, Reacher, compile_tick, load_for_robot
 from asvm_ros.nodes.health import Health
 from asvm_ros.nodes.messages import fill_pose, fill_twist, stamp
 from asvm_ros.nodes.parameters import checked, declare, fixed
 from asvm_ros.nodes.senses import Senses
 from asvm_ros.nodes.wiring import LATCHED, Latch, Wiring
 
+MAX_INTERVAL = 0.05  # s
 CHECK_PERIOD = 0.02  # s between looks at whether input has stopped
 
 
@@ -32,7 +33,9 @@ class Controller(LifecycleNode):
         self.senses = Senses(self, wiring, self._health)
         self._reacher: Reacher | None = None
         self._anchor: Array | None = None  # the frame of a model that has no object
-        self._inactive, self._moving, self._closure = "not activated", False, -1.0
+        self._commanded_at: float | None = None
+        self._inactive, self._closure = "not activated", -1.0
+        compile_tick()
 
         self._twist, self._tool = TwistStamped(), PoseStamped()
         self._twist.header.frame_id = self._tool.header.frame_id = self.senses.robot.world_frame
@@ -41,7 +44,7 @@ class Controller(LifecycleNode):
         self._send_fingers = wiring.publisher(self, Float64MultiArray, "hand_controller/commands")
         self._anchor_publisher = self.create_publisher(PoseStamped, "fixed_frame", LATCHED)
 
-        defaults = {"model": "", "grasp": "", "disabled_grasps": [""], "speed_scale": 1.0}
+        defaults = {"model": "", "grasp": "", "disabled_grasps": [""], "speed_scale": self.senses.robot.speed_scale}
         self._settings = {name: declare(self, name, default) for name, default in defaults.items()}
         self._apply(self._settings)
         self.add_on_set_parameters_callback(self._on_parameters)
@@ -73,34 +76,39 @@ class Controller(LifecycleNode):
 
     def _tick(self, now: float) -> None:
         self._health.tick()
-        senses = self.senses
-        if problem := senses.joint_problem(now):
-            return self._stop(self._inactive or problem, now)
-        tool = senses.kinematics.pose(senses.joints.q)
-        frame = self._fixed_frame()
-        if problem := self._problem(now):
+        senses, problem = self.senses, self._problem(now)
+        if problem:
             self._stop(problem, now)
-        elif self._reacher is not None:
-            if self._reacher.model.in_object_frame:
-                command = self._reacher.step(tool, senses.object.pose_at(now), senses.object.twist)
-            else:
-                command = self._reacher.step(tool, frame)
-            if command.grasp < 0:
-                self._stop("no grasp is allowed", now)
-            else:
-                self._command(command.twist, now)
-                self._close_hand(command.closure)
-                self._grasp.set(self._reacher.model.grasps[command.grasp])
-                self._status.set("arrived" if command.arrived else "reaching")
+            if senses.joint_problem(now):
+                return
+        tool, frame = senses.kinematics.pose(senses.joints.q), self._fixed_frame()
+        if self._reacher is not None and not problem:
+            self._follow(self._reacher, tool, frame, now)
         stamp(self._tool.header, now)
         fill_pose(self._tool.pose, tool)
-        return self._send_tool(self._tool)
+        self._send_tool(self._tool)
+
+    def _follow(self, reacher: Reacher, tool: Array, fixed_frame: Array, now: float) -> None:
+        senses = self.senses
+        frame, frame_twist, solids = senses.scene.at(now)
+        if not reacher.model.in_object_frame:
+            frame, frame_twist = fixed_frame, STILL
+        interval = 1e-3 if self._commanded_at is None else min(abs(now - self._commanded_at), MAX_INTERVAL)
+        command = reacher.step(tool, frame, interval, frame_twist, solids, senses.kinematics.roll_room(senses.joints.q))
+        self._command(command.twist, now)
+        self._close_hand(command.closure)
+        self._grasp.set(reacher.model.grasps[command.grasp] if command.grasp >= 0 else "")
+        self._status.set(command.status)
 
     def _problem(self, now: float) -> str:
         if self._reacher is None:
             return "no model"
         needs_object = self._reacher.model.in_object_frame
-        return self._inactive or self.senses.joint_problem(now) or (self.senses.object_problem(now) if needs_object else "")
+        return (
+            self._inactive
+            or self.senses.joint_problem(now)
+            or (self.senses.object_problem(now) if needs_object else "")
+        )
 
     def _check(self) -> None:
         now = self.senses.now()
@@ -109,21 +117,25 @@ class Controller(LifecycleNode):
 
     def _stop(self, reason: str, now: float) -> None:
         """One zero twist, then silence, which leaves cmd_twist to other sources."""
-        if self._moving:
+        if self._commanded_at is not None:
             self._command(STILL, now)
-        self._moving = False
+            self._commanded_at = None
+            if self._reacher is not None:
+                self._reacher.reset()
         self._status.set(f"stopped: {reason}")
 
     def _command(self, twist: Array, now: float) -> None:
-        self._moving = True
+        self._commanded_at = now
         stamp(self._twist.header, now)
         fill_twist(self._twist.twist, twist.tolist())
         self._send_twist(self._twist)
 
     def _close_hand(self, closure: float) -> None:
-        if closure != self._closure:
+        if closure != self._closure and self.senses.robot.finger_joints:
             robot, self._closure = self.senses.robot, closure
-            self._send_fingers(Float64MultiArray(data=array("d", [closure * robot.finger_travel] * len(robot.finger_joints))))
+            self._send_fingers(
+                Float64MultiArray(data=array("d", [closure * robot.finger_travel] * len(robot.finger_joints)))
+            )
 
     def _fixed_frame(self) -> Array:
         """Where the arm's mount was at the first tick."""
@@ -139,22 +151,35 @@ class Controller(LifecycleNode):
         settings = self._settings | changes
         path, pinned = checked("model", settings["model"], str), checked("grasp", settings["grasp"], str)
         disabled = settings["disabled_grasps"] or []
-        disabled = [checked("disabled_grasps", name, str) for name in (disabled if isinstance(disabled, list) else [disabled])]
+        disabled = [
+            checked("disabled_grasps", name, str) for name in (disabled if isinstance(disabled, list) else [disabled])
+        ]
         if (scale := checked("speed_scale", settings["speed_scale"], float)) > 1:
             raise RobotError(f"parameter speed_scale is {scale}; it must be 1 at most")
         reacher = self._reacher
         if "model" in changes:
-            reacher = load_reacher(path) if path else None
+            reacher = self._load(path) if path else None
         if reacher is not None:
             reacher.restrict(pinned, disabled)
-            reacher.speed_scale = scale
+            reacher.set_speed_scale(scale)
         self._settings, self._reacher = settings, reacher
         if "model" in changes:
             self._model_path.set(path, even_if_same=True)
 
+    def _load(self, path: str) -> Reacher:
+        robot = self.senses.robot
+        reacher = Reacher(
+            load_for_robot(path), robot.speed_scale, robot.hand_length, robot.hand_radius, robot.workspace
+        )
+        if self._reacher is not None:
+            reacher.reset(self._reacher.twist)
+        return reacher
+
     def _on_parameters(self, parameters: list[Parameter]) -> SetParametersResult:
         try:
-            self._apply({parameter.name: parameter.value for parameter in parameters if parameter.name in self._settings})
+            self._apply(
+                {parameter.name: parameter.value for parameter in parameters if parameter.name in self._settings}
+            )
         except AsvmError as error:
             self.get_logger().error(f"{error}; nothing was changed")
             return SetParametersResult(successful=False, reason=str(error))
@@ -171,5 +196,5 @@ class Controller(LifecycleNode):
 
     def _describe(self) -> tuple[str, dict[str, str]]:
         now, status = self.senses.now(), self._status.text or ""
-        ages = {"joint_states_age_s": self.senses.joints.age(now), "object_pose_age_s": now - self.senses.object.time}
+        ages = {"joint_states_age_s": self.senses.joints.age(now), "object_pose_age_s": self.senses.object_age(now)}
         return status if status.startswith("stopped") else "", {name: f"{age:.3f}" for name, age in ages.items()}

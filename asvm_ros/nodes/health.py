@@ -26,7 +26,11 @@ class Health:
 
     def tick(self) -> None:
         now = monotonic()
-        self._ticks, self._worst_gap, self._last_tick = self._ticks + 1, max(self._worst_gap, now - self._last_tick), now
+        self._ticks, self._worst_gap, self._last_tick = (
+            self._ticks + 1,
+            max(self._worst_gap, now - self._last_tick),
+            now,
+        )
 
     def guarded(self, topic: str, callback: Callback) -> Callback:
         """The callback, with the messages that it refuses reported instead of raised."""

@@ -1,14 +1,13 @@
-"""The IK node: a twist of the tool in, velocities of arm and base out."""
+"""The IK node: a twist of the tool in, commands for arm and base out."""
 
-from array import array
 from math import inf
 from typing import Any
 
 from geometry_msgs.msg import TwistStamped
 from rclpy.node import Node
-from std_msgs.msg import Float64MultiArray
 
 from asvm_ros.arrays import Array
+from asvm_ros.nodes.arm_output import ArmOutput
 from asvm_ros.nodes.health import Health
 from asvm_ros.nodes.messages import fill_twist, read_vectors, require_frame, stamp
 from asvm_ros.nodes.parameters import fixed
@@ -17,7 +16,8 @@ from asvm_ros.nodes.wiring import Wiring
 from asvm_ros.robot.ik import InverseKinematics, along_base
 
 BRAKE_PERIOD = 0.01  # s
-MAX_INTERVAL = 0.05  # s of acceleration that one command may carry
+MAX_INTERVAL = 0.05  # s of motion that one command may carry
+FINAL_COMMANDS = 5  # of zero, in case one is lost
 
 
 class Ik(Node):
@@ -27,33 +27,37 @@ class Ik(Node):
         super().__init__("ik", **options)
         self._health = Health(self, self._describe)
         self._senses = senses or Senses(self, wiring, self._health)
-        self._solver = InverseKinematics(self._senses.kinematics)
+        self._solver, robot = InverseKinematics(self._senses.kinematics), self._senses.robot
         self._twist_timeout = fixed(self, "twist_timeout", 0.1)
         self._driven_at = self._commanded_at = -inf
+        self._zeros_left = 0
 
-        self._arm, self._base = Float64MultiArray(), TwistStamped()
-        self._base.header.frame_id = self._senses.robot.base_frame
-        self._send_arm = wiring.publisher(self, Float64MultiArray, "arm_velocity_controller/commands")
-        self._send_base = wiring.publisher(self, TwistStamped, "cmd_vel")
+        self._arm, self._base = ArmOutput(self, wiring, self._senses.kinematics), TwistStamped()
+        self._base.header.frame_id = robot.base_frame
+        self._send_base = wiring.publisher(self, TwistStamped, robot.topic("cmd_vel")) if robot.base_joints else None
         wiring.subscribe(self, TwistStamped, "cmd_twist", self._health.guarded("cmd_twist", self._on_twist))
         self.create_timer(BRAKE_PERIOD, self._check)
 
     def halt(self) -> None:
         """There is no time left for a ramp: the drives must see to that."""
-        if self._solver.velocities.any():
+        if self._zeros_left:
             self._solver.reset()
-            self._send(self._solver.velocities, self._senses.now())
+            self._send(self._solver.velocities, self._senses.now(), 0.0)
 
     def _on_twist(self, message: TwistStamped) -> None:
-        require_frame(message.header, self._senses.robot.world_frame)
-        twist, now = read_vectors(message.twist.linear, message.twist.angular), self._senses.now()
+        senses = self._senses
+        require_frame(message.header, senses.robot.world_frame)
+        twist, now = read_vectors(message.twist.linear, message.twist.angular), senses.now()
         self._health.tick()
-        if self._senses.joint_problem(now) or not any(twist.tolist()):
+        if senses.joint_problem(now) or not any(twist.tolist()):
             self._driven_at = -inf
             self._brake(now)
-        else:
-            self._driven_at = now
-            self._send(self._solver.step(self._senses.joints.q, twist, self._interval(now)), now)
+            return
+        if not self._zeros_left:
+            self._commanded_at = now - 1e-3
+            self._arm.start_at(senses.joints.q)
+        interval, self._driven_at, self._zeros_left = self._interval(now), now, FINAL_COMMANDS
+        self._send(self._solver.step(senses.joints.q, twist, interval, senses.scene.at(now).solids), now, interval)
 
     def _check(self) -> None:
         now = self._senses.now()
@@ -61,22 +65,23 @@ class Ik(Node):
             self._brake(now)
 
     def _brake(self, now: float) -> None:
-        if self._solver.velocities.any():
-            self._send(self._solver.brake(self._interval(now)), now)
+        if self._zeros_left:
+            interval = self._interval(now)
+            velocities = self._solver.brake(interval)
+            self._zeros_left -= not velocities.any()
+            self._send(velocities, now, interval)
 
     def _interval(self, now: float) -> float:
-        """Since the last command. The first one after a pause starts gently."""
-        interval = abs(now - self._commanded_at)
-        return min(interval, MAX_INTERVAL) if interval <= MAX_INTERVAL or self._solver.velocities.any() else 1e-3
+        return min(abs(now - self._commanded_at), MAX_INTERVAL)
 
-    def _send(self, velocities: Array, now: float) -> None:
-        self._commanded_at = now
-        self._arm.data = array("d", velocities[3:].tobytes())
-        self._send_arm(self._arm)
-        forward, left, turn = along_base(velocities, self._senses.joints.q[2])
-        stamp(self._base.header, now)
-        fill_twist(self._base.twist, [forward, left, 0.0, 0.0, 0.0, turn])
-        self._send_base(self._base)
+    def _send(self, velocities: Array, now: float, interval: float) -> None:
+        q, self._commanded_at = self._senses.joints.q, now
+        self._arm.send(q, velocities, interval)
+        if self._send_base:
+            forward, left, turn = along_base(velocities, q[2])
+            stamp(self._base.header, now)
+            fill_twist(self._base.twist, [forward, left, 0.0, 0.0, 0.0, turn])
+            self._send_base(self._base)
 
     def _describe(self) -> tuple[str, dict[str, str]]:
         at_limit = self._solver.at_limit(self._senses.joints.q)

@@ -1,6 +1,6 @@
 """Joint positions from joint_states, whatever their order and however they are split between messages."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from math import inf
 
 import numpy as np
@@ -25,18 +25,16 @@ class JointReader:
         theirs, ours = self._layouts[names]
         if theirs and len(positions) != len(names):
             raise Refused(f"it has {len(names)} names and {len(positions)} positions")
-        for index, position in zip(ours, require_finite([positions[index] for index in theirs]), strict=True):
-            self.q[index], self._heard[index] = position, now
+        self.set(ours, require_finite([positions[index] for index in theirs]), now)
         return len(self._names) - 1 in ours
+
+    def set(self, indices: Iterable[int], positions: list[float], now: float) -> None:
+        for index, position in zip(indices, positions, strict=True):
+            self.q[index], self._heard[index] = position, now
 
     def age(self, now: float) -> float:
         """Of the stalest joint, by when its messages came: their stamps may be zero or on another clock."""
-        return abs(now - min(self._heard))
+        return max(now - min(self._heard), max(self._heard) - now)
 
-    def problem(self, now: float, timeout: float) -> str:
-        if self.age(now) <= timeout:
-            return ""
-        missing = [name for name, heard in zip(self._names, self._heard, strict=True) if heard == -inf]
-        if len(missing) == len(self._names):
-            return "no joint_states yet"
-        return f"joint_states lacks {', '.join(missing)}" if missing else "joint_states is stale"
+    def older_than(self, seconds: float, now: float) -> list[str]:
+        return [name for name, heard in zip(self._names, self._heard, strict=True) if abs(now - heard) > seconds]

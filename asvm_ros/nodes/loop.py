@@ -11,10 +11,14 @@ from asvm_ros.nodes.wiring import Wiring
 LOOP_TOPICS = ("joint_states", "object_pose", "cmd_twist", "arm_velocity_controller/commands", "cmd_vel")
 
 
+def controller_and_ik(wiring: Wiring, **options: Any) -> list[Node]:
+    controller = Controller(wiring, **options)
+    return [controller, Ik(wiring, controller.senses, **options)]
+
+
 def simulated_robot(**options: Any) -> list[Node]:
     """Simulator, controller and IK. One tick of the simulator runs through all three."""
     from asvm_ros.nodes.simulator import Simulator  # a real robot needs no MuJoCo
 
     wiring = Wiring(LOOP_TOPICS)
-    simulator, controller = Simulator(wiring, **options), Controller(wiring, **options)
-    return [simulator, controller, Ik(wiring, controller.senses, **options)]
+    return [Simulator(wiring, **options), *controller_and_ik(wiring, **options)]

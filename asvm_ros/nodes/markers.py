@@ -1,4 +1,4 @@
-"""The picture as RViz markers. RViz draws the robot itself, from the URDF."""
+"""Shapes to and from markers, and the picture as markers. RViz draws the robot itself, from the URDF."""
 
 from collections.abc import Iterator, Sequence
 
@@ -8,18 +8,35 @@ from visualization_msgs.msg import Marker
 
 from asvm_ros.arrays import Array
 from asvm_ros.motion.poses import IDENTITY, compose
-from asvm_ros.nodes.messages import fill_pose
-from asvm_ros.robot.shapes import SPHERE, Shape
+from asvm_ros.motion.solids import BOX, CYLINDER, SPHERE, Shape
+from asvm_ros.nodes.messages import Refused, fill_pose, read_pose, require_finite
 from asvm_ros.view.picture import PATH_COLOUR, Picture, grasp_colour, segments
 
 LIFETIME = 1  # s, so that what is no longer drawn goes away
 TAKE_STRIDE = 4
+OBJECT_FRAME = "object"  # an obstacle in this frame is a part of the object
 
 
-def picture_markers(picture: Picture, held: list[Shape], frame_id: str) -> Iterator[Marker]:
-    if picture.object_pose is not None:
-        for index, shape in enumerate(held):
-            yield shape_marker("object", index, shape._replace(pose=compose(picture.object_pose, shape.pose)), frame_id)
+def read_shape(marker: Marker) -> Shape:
+    if marker.type not in (BOX, SPHERE, CYLINDER):
+        raise Refused(f"its type is {marker.type}, not CUBE, SPHERE or CYLINDER")
+    size, colour = np.array(require_finite([marker.scale.x, marker.scale.y, marker.scale.z])), marker.color
+    if size.min() < 0 or not size.any():
+        raise Refused(f"its scale is {size.tolist()}")
+    round_axes = {BOX: 1, CYLINDER: 2, SPHERE: 3}[marker.type]
+    size[:round_axes] = size[:round_axes].max()  # a squashed sphere or cylinder counts as the round one that holds it
+    return Shape(marker.type, size, read_pose(marker.pose), colour=(colour.r, colour.g, colour.b, colour.a))
+
+
+def picture_markers(picture: Picture, frame_id: str) -> Iterator[Marker]:
+    for marker in _markers(picture, frame_id):
+        marker.lifetime.sec = LIFETIME
+        yield marker
+
+
+def _markers(picture: Picture, frame_id: str) -> Iterator[Marker]:
+    for index, shape in enumerate(picture.solids):
+        yield shape_marker("scene", index, shape, frame_id)
     if picture.model is None or (frame := picture.model_frame) is None:
         return
     for index, part in enumerate(picture.model.parts):
@@ -34,7 +51,7 @@ def picture_markers(picture: Picture, held: list[Shape], frame_id: str) -> Itera
 
 def shape_marker(namespace: str, index: int, shape: Shape, frame_id: str, text: str = "") -> Marker:
     marker = Marker(ns=namespace, id=index, type=shape.kind, text=text)
-    marker.header.frame_id, marker.lifetime.sec = frame_id, LIFETIME
+    marker.header.frame_id = frame_id
     fill_pose(marker.pose, shape.pose)
     marker.scale.x, marker.scale.y, marker.scale.z = map(float, shape.size)
     marker.color.r, marker.color.g, marker.color.b, marker.color.a = map(float, shape.colour)
@@ -44,7 +61,9 @@ def shape_marker(namespace: str, index: int, shape: Shape, frame_id: str, text: 
 def _lines(
     namespace: str, index: int, pairs: Array, width: float, colour: tuple[float, ...], pose: Array, frame_id: str
 ) -> Marker:
-    marker = shape_marker(namespace, index, Shape(Marker.LINE_LIST, np.array([width, 0, 0]), pose, colour=colour), frame_id)
+    marker = shape_marker(
+        namespace, index, Shape(Marker.LINE_LIST, np.array([width, 0, 0]), pose, colour=colour), frame_id
+    )
     marker.points = [Point(x=x, y=y, z=z) for x, y, z in pairs.reshape(-1, 3).tolist()]
     marker.action = Marker.ADD if marker.points else Marker.DELETE
     return marker

@@ -1,5 +1,6 @@
 """A client of a running graph, which does what a person at a terminal would. Every wait has a limit."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from time import monotonic
@@ -7,6 +8,8 @@ from typing import Any
 
 import rclpy
 from geometry_msgs.msg import PoseStamped
+from lifecycle_msgs.msg import State, Transition
+from lifecycle_msgs.srv import ChangeState, GetState
 from rcl_interfaces.srv import SetParametersAtomically
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
@@ -17,7 +20,7 @@ from std_srvs.srv import Trigger
 
 from asvm_ros.arrays import Array
 from asvm_ros.errors import RobotError
-from asvm_ros.graph import NAMESPACE
+from asvm_ros.graph import DISCOVERY, NAMESPACE
 from asvm_ros.nodes.messages import fill_pose, read_pose
 from asvm_ros.nodes.sampling import Sampler
 from asvm_ros.nodes.wiring import LATCHED
@@ -31,7 +34,9 @@ class Operator(Node):
         super().__init__("operator", namespace=NAMESPACE, **options)
         self.texts = dict.fromkeys(["status", "grasp", "model", "viewer/url"], "")
         self._between_polls, self._poses = between_polls, dict[str, Array]()
-        self._sampler = Sampler(self, {"ee_pose": PoseStamped, "object_pose": PoseStamped})
+        self._sampler = Sampler(self)
+        for topic in ("ee_pose", "object_pose"):
+            self._sampler.watch(PoseStamped, topic)
         self._spinner = SingleThreadedExecutor(context=self.context)
         self._spinner.add_node(self)
         self._object_goal = self.create_publisher(PoseStamped, "sim/set_object_pose", 1)
@@ -81,6 +86,19 @@ class Operator(Node):
             raise RobotError(response.message)
         return str(response.message)
 
+    def activate(self, seconds: float = PATIENCE) -> None:
+        steps = {
+            State.PRIMARY_STATE_UNCONFIGURED: Transition.TRANSITION_CONFIGURE,
+            State.PRIMARY_STATE_INACTIVE: Transition.TRANSITION_ACTIVATE,
+        }
+        for _ in range(len(steps) + 1):
+            state = self.call("controller/get_state", GetState, GetState.Request(), seconds).current_state
+            if state.id in steps:
+                request = ChangeState.Request(transition=Transition(id=steps[state.id]))
+                self.call("controller/change_state", ChangeState, request, seconds)
+        if state.id != State.PRIMARY_STATE_ACTIVE:
+            raise RobotError(f"the controller is {state.label}, and cannot be activated")
+
     def configure(self, node: str, **values: Any) -> None:
         parameters = [Parameter(name, value=value).to_parameter_msg() for name, value in values.items()]
         request = SetParametersAtomically.Request(parameters=parameters)
@@ -91,6 +109,7 @@ class Operator(Node):
 
 @contextmanager
 def operate(between_polls: Callable[[], None] = lambda: None) -> Iterator[Operator]:
+    os.environ.setdefault(DISCOVERY, "LOCALHOST")
     context = rclpy.Context()
     rclpy.init(args=[], context=context, signal_handler_options=SignalHandlerOptions.NO)
     try:

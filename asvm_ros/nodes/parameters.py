@@ -6,6 +6,8 @@ from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.node import Node
 
 from asvm_ros.errors import RobotError
+from asvm_ros.robot.description import Robot
+from asvm_ros.robot.robot_file import load_robot
 
 Value = TypeVar("Value", str, bool, int, float)
 
@@ -17,6 +19,12 @@ def declare(node: Node, name: str, default: Any, read_only: bool = False) -> Any
 def fixed(node: Node, name: str, default: Value) -> Value:
     """Read once, at the start. Setting it later is refused, not ignored."""
     return checked(name, declare(node, name, default, read_only=True), type(default))
+
+
+def robot_of(node: Node) -> Robot:
+    """The robot that the parameter `robot` describes; by default the simulated one."""
+    path = fixed(node, "robot", "")
+    return load_robot(path) if path else Robot()
 
 
 def checked(name: str, value: Any, kind: type[Value]) -> Value:

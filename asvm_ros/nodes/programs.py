@@ -1,4 +1,4 @@
-"""The executables: one for each node, and `loop` for the three that share a process."""
+"""The executables: one for each node, `control` for controller and IK together, and `loop` for those and the simulator."""
 
 import gc
 import os
@@ -50,6 +50,18 @@ def loop() -> int:
 
     os.environ.update(simulation_environment())
     return _run(simulated_robot)
+
+
+def control() -> int:
+    from asvm_ros.nodes.loop import controller_and_ik
+
+    return _run(lambda **options: controller_and_ik(Wiring(["cmd_twist"]), **options))
+
+
+def watchdog() -> int:
+    from asvm_ros.nodes.watchdog import Watchdog
+
+    return _run(lambda **options: [Watchdog(**options)])
 
 
 def trainer() -> int:

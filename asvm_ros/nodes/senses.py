@@ -1,52 +1,129 @@
 """What the robot and perception report. The controller and the IK share one of these when they share a process."""
 
 from collections.abc import Callable
+from math import atan2, inf, pi, remainder
+from typing import Any
 
+import numpy as np
 from geometry_msgs.msg import PoseStamped
+from nav_msgs.msg import Odometry
 from rclpy.node import Node
 from sensor_msgs.msg import JointState
+from visualization_msgs.msg import Marker, MarkerArray
 
-from asvm_ros.motion.tracking import ObjectTracker
+from asvm_ros.arrays import Array
+from asvm_ros.motion.poses import IDENTITY, compose
+from asvm_ros.motion.scene import Scene
 from asvm_ros.nodes.health import Health
 from asvm_ros.nodes.joints import JointReader
-from asvm_ros.nodes.messages import read_pose, require_frame, stamp_of
-from asvm_ros.nodes.parameters import fixed
+from asvm_ros.nodes.markers import OBJECT_FRAME, read_shape
+from asvm_ros.nodes.messages import Refused, read_pose, require_frame, stamp_of
+from asvm_ros.nodes.parameters import fixed, robot_of
 from asvm_ros.nodes.wiring import Wiring
-from asvm_ros.robot.description import Robot
 from asvm_ros.robot.kinematics import Kinematics
 
 MAX_LATENCY = 0.2  # s; a stamp that is older, or in the future, is taken to be on another clock
+MAX_OBSTACLES = 100
 
 
 class Senses:
     def __init__(self, node: Node, wiring: Wiring, health: Health) -> None:
-        self.robot = Robot()
-        self.kinematics = Kinematics(self.robot)
-        self.joints, self.object = JointReader(self.robot.joints), ObjectTracker()
+        robot = self.robot = robot_of(node)
+        self.kinematics, self.joints, self.scene = Kinematics(robot), JointReader(robot.joints), Scene()
         self.on_tick: Callable[[float], None] = lambda now: None
         self._node, self._wiring = node, wiring
-        self._joint_timeout = fixed(node, "joint_timeout", 0.1)
-        self._object_timeout = fixed(node, "object_timeout", 0.3)
-        wiring.subscribe(node, JointState, "joint_states", health.guarded("joint_states", self._on_joints))
-        wiring.subscribe(node, PoseStamped, "object_pose", health.guarded("object_pose", self._on_object))
+        self._joint_timeout, self._object_timeout = (
+            fixed(node, "joint_timeout", 0.1),
+            fixed(node, "object_timeout", 0.3),
+        )
+        self._frames = [robot.world_frame, *([robot.camera.frame] if robot.camera else [])]
+        self._object_heard, self._next_tick = -inf, -inf
+        compose(IDENTITY, IDENTITY)  # compiles now, not in the loop
+        inputs = [
+            (JointState, robot.topic("joint_states"), self._on_joints),
+            (PoseStamped, robot.topic("object_pose"), self._on_object),
+        ]
+        for kind, topic, callback in inputs + (
+            [(Odometry, robot.odometry_topic, self._on_odometry)] if robot.odometry_topic else []
+        ):
+            wiring.subscribe(node, kind, topic, health.guarded(topic, callback))
+        wiring.subscribe_to_all(
+            node, MarkerArray, robot.topic("obstacles"), health.guarded("obstacles", self._on_obstacles)
+        )
 
     def now(self) -> float:
         return self._wiring.now(self._node)
 
     def joint_problem(self, now: float) -> str:
-        return self.joints.problem(now, self._joint_timeout)
+        if self.joints.age(now) <= self._joint_timeout:
+            return ""
+        stale = self.joints.older_than(self._joint_timeout, now)
+        if self.robot.odometry_topic and set(stale) <= set(self.robot.base_joints):
+            return f"no fresh odometry on {self.robot.odometry_topic}"
+        return "no fresh joint_states" + (
+            "" if set(stale) >= set(self.robot.arm_joints) else f" for {', '.join(stale)}"
+        )
+
+    def object_age(self, now: float) -> float:
+        return abs(now - self._object_heard)
 
     def object_problem(self, now: float) -> str:
-        if abs(now - self.object.time) <= self._object_timeout:
-            return ""
-        return "object_pose is stale" if self.object.seen else "no object_pose yet"
+        return "" if self.object_age(now) <= self._object_timeout else "no fresh object_pose"
 
     def _on_joints(self, message: JointState) -> None:
         now = self.now()
-        if self.joints.update(message, now):
-            self.on_tick(now)
+        if not self.joints.update(message, now):
+            return
+        if rate := self.robot.rate:
+            if 0.1 / rate < self._next_tick - now < 2 / rate:
+                return
+            self._next_tick = min(max(self._next_tick, now - 0.5 / rate), now + 0.1 / rate) + 1 / rate
+        self.on_tick(now)
+
+    def _on_odometry(self, message: Odometry) -> None:
+        require_frame(message.header, self.robot.world_frame)
+        x, y, _, qx, qy, qz, qw = read_pose(message.pose.pose).tolist()
+        yaw, before = atan2(2 * (qw * qz + qx * qy), 1 - 2 * (qy * qy + qz * qz)), self.joints.q[2]
+        self.joints.set(range(3), [x, y, before + remainder(yaw - before, 2 * pi)], self.now())
 
     def _on_object(self, message: PoseStamped) -> None:
-        require_frame(message.header, self.robot.world_frame)
-        now, measured = self.now(), stamp_of(message.header)
-        self.object.update(read_pose(message.pose), measured if 0 <= now - measured <= MAX_LATENCY else now)
+        pose, now = self._in_world(message.header, read_pose(message.pose)), self.now()
+        self.scene.object.update(pose, _measured_at(message.header, now))
+        self._object_heard = now
+
+    def _on_obstacles(self, message: MarkerArray) -> None:
+        """A bad marker does not hide the good ones."""
+        if len(message.markers) > MAX_OBSTACLES:
+            raise Refused(f"it has {len(message.markers)} markers; the limit is {MAX_OBSTACLES}")
+        now, refusals = self.now(), []
+        for marker in message.markers:
+            try:
+                self._on_marker(marker, now)
+            except Refused as cause:
+                refusals.append(f"marker {marker.ns}/{marker.id}: {cause}")
+        if refusals:
+            raise Refused(refusals[0])
+
+    def _on_marker(self, marker: Marker, now: float) -> None:
+        key, lifetime = (marker.ns, marker.id), marker.lifetime.sec + 1e-9 * marker.lifetime.nanosec or inf
+        if marker.action != Marker.ADD:
+            self.scene.forget(None if marker.action == Marker.DELETEALL else key)
+        elif marker.header.frame_id == OBJECT_FRAME:
+            self.scene.see_object_part(key, read_shape(marker), now, lifetime)
+        else:
+            shape = read_shape(marker)
+            placed = shape._replace(pose=self._in_world(marker.header, shape.pose))
+            self.scene.see_obstacle(key, placed, _measured_at(marker.header, now), lifetime)
+
+    def _in_world(self, header: Any, pose: Array) -> Array:
+        require_frame(header, *self._frames)
+        camera = self.robot.camera
+        if camera and not header.frame_id:
+            raise Refused(f"its frame_id is empty, and could mean {' or '.join(self._frames)}")
+        if camera is None or header.frame_id.lstrip("/") != camera.frame:
+            return pose
+        return compose(self.kinematics.pose(self.joints.q, camera.parent), compose(np.array(camera.pose), pose))
+
+
+def _measured_at(header: Any, now: float) -> float:
+    return stamp_of(header) if 0 <= now - stamp_of(header) <= MAX_LATENCY else now

@@ -11,15 +11,19 @@ from rclpy.node import Node
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64MultiArray
+from visualization_msgs.msg import MarkerArray
 
 from asvm_ros.nodes.health import Health
+from asvm_ros.nodes.markers import OBJECT_FRAME, shape_marker
 from asvm_ros.nodes.messages import Refused, fill_pose, read_pose, read_vectors, require_finite, require_frame, stamp
 from asvm_ros.nodes.parameters import fixed
-from asvm_ros.nodes.wiring import Wiring
+from asvm_ros.nodes.wiring import LATCHED, Wiring
 from asvm_ros.robot.description import Robot
-from asvm_ros.sim.simulation import CAMERA_TICKS
-from asvm_ros.sim.world import TIMESTEP, World
+from asvm_ros.sim import pitcher
+from asvm_ros.sim.mujoco_model import TIMESTEP
+from asvm_ros.sim.world import World
 
+CAMERA_TICKS = 10  # between two poses of the object
 MAX_PUSH = 1000.0  # N or N·m
 
 
@@ -50,6 +54,10 @@ class Simulator(Node):
             (WrenchStamped, "sim/push", self._on_push),
         ]:
             wiring.subscribe(self, kind, topic, self._health.guarded(topic, callback))
+        solids = [(shape, self._robot.world_frame) for shape in self.world.obstacles.values()]
+        solids += [(shape, OBJECT_FRAME) for shape in pitcher.shapes() if self.world.with_pitcher]
+        markers = [shape_marker("simulator", index, *solid) for index, solid in enumerate(solids)]
+        self.create_publisher(MarkerArray, "obstacles", LATCHED).publish(MarkerArray(markers=markers))
 
     def tick(self) -> None:
         world = self.world

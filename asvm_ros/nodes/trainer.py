@@ -37,9 +37,13 @@ class Trainer(Node):
         )
         if not (demos and model):
             raise TrainingError("set the trainer's parameters demos (a folder of takes) and model (the file to write)")
-        summary = train_to_file(demos, model, pose_topic or None, object_topic or None, lambda step, done: self._report(step))
+        summary = train_to_file(
+            demos, model, pose_topic or None, object_topic or None, lambda step, done: self._report(step)
+        )
         self._trained.publish(String(data=str(Path(model).expanduser().absolute())))
-        result = f"wrote {model}: {', '.join(grasp['name'] for grasp in summary['grasps'])}, from {summary['takes']} takes"
+        result = (
+            f"wrote {model}: {', '.join(grasp['name'] for grasp in summary['grasps'])}, from {summary['takes']} takes"
+        )
         self._report(result)
         self.get_logger().info(result)
         return result

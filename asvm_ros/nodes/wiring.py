@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from rclpy.event_handler import SubscriptionEventCallbacks
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from std_msgs.msg import String
@@ -13,7 +14,7 @@ RELIABLE = QoSProfile(depth=1)
 NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
-Callback = Callable[[Any], None]
+Callback = Callable[[Any], object]
 
 
 class Wiring:
@@ -27,11 +28,18 @@ class Wiring:
     def now(self, node: Node) -> float:
         return 1e-9 * node.get_clock().now().nanoseconds if self.tick_time is None else self.tick_time
 
-    def subscribe(self, node: Node, kind: type, topic: str, callback: Callback, qos: QoSProfile = NEWEST) -> None:
+    def subscribe(self, node: Node, kind: type, topic: str, callback: Callback) -> None:
         if topic in self._direct:
             self._callbacks[topic].append(callback)
         else:
-            node.create_subscription(kind, topic, callback, qos)
+            node.create_subscription(kind, topic, callback, NEWEST)
+
+    def subscribe_to_all(self, node: Node, kind: type, topic: str, callback: Callback) -> None:
+        """For a slow topic whose messages must not be missed, even those latched before we started."""
+        quiet = SubscriptionEventCallbacks(use_default_callbacks=False)  # no warning about publishers that do not latch
+        latched = QoSProfile(depth=20, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+        node.create_subscription(kind, topic, callback, latched, event_callbacks=quiet)
+        node.create_subscription(kind, topic, callback, QoSProfile(depth=20, reliability=ReliabilityPolicy.BEST_EFFORT))
 
     def publisher(self, node: Node, kind: type, topic: str) -> Callback:
         publish, callbacks = node.create_publisher(kind, topic, RELIABLE).publish, self._callbacks[topic]

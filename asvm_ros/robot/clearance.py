@@ -1,33 +1,47 @@
-"""Keeping the arm off the robot's own base and the floor, as inequalities on joint velocities (velocity dampers)."""
+"""Keeping the robot off itself, the floor and obstacles, as inequalities on joint velocities (velocity dampers)."""
 
 from math import sqrt
 
 import numpy as np
 
-from asvm_ros.arrays import Array
+from asvm_ros.arrays import Array, lengths
 from asvm_ros.compiled import compiled
-from asvm_ros.motion.poses import IDENTITY, compose, quaternion_at, rotated, to_local, to_world
+from asvm_ros.motion.poses import IDENTITY, compose, to_world
+from asvm_ros.motion.solids import BOX, OF_OBJECT, SOLID_COLUMNS, Shape, distance_to, solid_row, velocity_at
 from asvm_ros.motion.vectors import Vector, column, cross, dot, plus, vector_at
 from asvm_ros.robot.kinematics import Kinematics
-from asvm_ros.robot.shapes import BOX, Shape, covering_spheres, signed_distance
+from asvm_ros.robot.shapes import covering_spheres
 
 FLOOR = Shape(BOX, np.array([1e4, 1e4, 1.0]), IDENTITY - [0, 0, 0.5, 0, 0, 0, 0])
-MARGIN, INFLUENCE = 0.02, 0.25  # m
-APPROACH_GAIN, BRAKING, MAX_RETREAT = 6.0, 1.5, 0.1  # 1/s, m/s², m/s
-# Columns of the tables of spheres and of solids. SLOT indexes the poses of the joints in use.
-JOINT, SLOT, CENTRE, RADIUS = 0, 1, 2, 5
-KIND, HALF, POSE = 2, 3, 6
+MARGIN, GRASPING_MARGIN = 0.015, 0.004  # m; the latter between the hand and the object
+APPROACH_GAIN, ARM_BRAKING, MAX_RETREAT = 6.0, 1.5, 0.1  # 1/s, m/s², m/s
+IGNORED_SPEED = 1.1  # m/s: a damper that allows more is left out
+OWN_BODY_GAP = 3  # joints, at least, between a link and a part of the robot that it must miss
+# Columns of the tables of spheres and of parts. A part is one shape: a sphere round all of it, the joint that
+# carries it, which of the poses that is, its own spheres, and how hard it can brake.
+CENTRE, RADIUS, JOINT, SLOT, FIRST, END, BRAKING = 0, 3, 4, 5, 6, 7, 8
+# The robot's own solids have two more columns than others.
+SOLID_JOINT, SOLID_SLOT = SOLID_COLUMNS, SOLID_COLUMNS + 1
 
 
-def tables(kinematics: Kinematics) -> tuple[list[int], Array, Array]:
-    """The joints whose poses are needed, the spheres that cover the outer arm, and the solids that they must miss."""
-    first_arm_joint = len(kinematics.robot.base_joints) + 1
-    solids = [FLOOR, *(shape for shape in kinematics.shapes if shape.joint <= first_arm_joint)]
-    outer = [shape for shape in kinematics.shapes if shape.joint >= first_arm_joint + 3]
-    joints = sorted({shape.joint for shape in solids + outer} | {kinematics.model.njoints - 1})
-    spheres = [(shape.joint, joints.index(shape.joint), *sphere) for shape in outer for sphere in covering_spheres(shape)]
-    rows = [(shape.joint, joints.index(shape.joint), shape.kind, *shape.size / 2, *shape.pose) for shape in solids]
-    return joints, np.array(spheres, float).reshape(-1, 6), np.array(rows, float)
+def tables(kinematics: Kinematics, shapes: list[Shape]) -> tuple[list[int], Array, Array, Array]:
+    """The joints whose poses are needed, the last joint among them; parts; spheres; the robot's own solids."""
+    robot = kinematics.robot
+    first_arm_joint = len(robot.base_joints) + 1
+    own = [shape for shape in shapes if shape.joint <= first_arm_joint] + (
+        [FLOOR] if shapes and robot.base_joints else []
+    )
+    joints = sorted({shape.joint for shape in shapes + own} | {len(robot.joints)})
+    parts, spheres = [], list[tuple[float, ...]]()
+    for shape in (shape for shape in shapes if shape.joint):
+        cover = covering_spheres(shape)
+        radius = lengths(np.array(cover)[:, :3] - shape.pose[:3]).max() + cover[0][RADIUS]
+        braking = ARM_BRAKING if shape.joint > first_arm_joint else 0.5 * robot.accelerations[0]
+        span = len(spheres), len(spheres) + len(cover)
+        parts.append((*shape.pose[:3], radius, shape.joint, joints.index(shape.joint), *span, braking))
+        spheres += cover
+    solids = [(*solid_row(shape), shape.joint, joints.index(shape.joint)) for shape in own]
+    return joints, np.reshape(parts, (-1, 9)), np.reshape(spheres, (-1, 4)), np.reshape(solids, (-1, SOLID_SLOT + 1))
 
 
 @compiled
@@ -43,20 +57,55 @@ def approach_limit(gap: float, gain: float, braking: float, retreat: float) -> f
 
 
 @compiled
-def add_dampers(spheres: Array, solids: Array, twists: Array, poses: Array, rows: Array, most: Array, count: int) -> int:
-    """Append a row for each sphere that is near a solid, and return the new count."""
+def add_dampers(
+    parts: Array,
+    spheres: Array,
+    own: Array,
+    solids: Array,
+    base: int,
+    twists: Array,
+    poses: Array,
+    rows: Array,
+    count: int,
+) -> int:
+    """Append a row, with its bound last, for each sphere near a solid. Returns the new count."""
+    for solid in own:
+        placed = solid.copy()
+        for entry, value in enumerate(compose(poses[int(solid[SOLID_SLOT])], solid)):
+            placed[entry] = value
+        for part in parts:
+            if part[JOINT] > base + OWN_BODY_GAP:
+                count = _add_part(part, spheres, placed, int(solid[SOLID_JOINT]), twists, poses, rows, count)
     for solid in solids:
-        pose = compose(poses[int(solid[SLOT])], solid[POSE:])
-        for sphere in spheres:
-            centre = to_world(poses[int(sphere[SLOT])], vector_at(sphere, CENTRE))
-            distance, normal = signed_distance(int(solid[KIND]), vector_at(solid, HALF), to_local(pose, centre))
-            gap = distance - sphere[RADIUS] - MARGIN
-            if gap > INFLUENCE:
-                continue
-            normal = rotated(quaternion_at(pose, 3), normal)
-            for joint in range(rows.shape[1]):
-                between = solid[JOINT] <= joint < sphere[JOINT]
-                rows[count, joint] = -dot(normal, point_velocity(twists, joint, centre)) if between else 0.0
-            most[count] = approach_limit(gap, APPROACH_GAIN, BRAKING, MAX_RETREAT)
-            count += 1
+        for part in parts:
+            count = _add_part(part, spheres, solid, 0, twists, poses, rows, count)
     return count
+
+
+@compiled
+def _add_part(
+    part: Array, spheres: Array, solid: Array, first_joint: int, twists: Array, poses: Array, rows: Array, count: int
+) -> int:
+    size, pose = twists.shape[1], poses[int(part[SLOT])]
+    margin = GRASPING_MARGIN if solid[OF_OBJECT] and part[JOINT] == size else MARGIN
+    if _allowed(part, to_world(pose, vector_at(part, CENTRE)), solid, margin, part[BRAKING])[0] > IGNORED_SPEED:
+        return count
+    for index in range(int(part[FIRST]), int(part[END])):
+        centre = to_world(pose, vector_at(spheres[index], CENTRE))
+        allowed, normal = _allowed(spheres[index], centre, solid, margin, part[BRAKING])
+        if allowed > IGNORED_SPEED:
+            continue
+        for joint in range(size):
+            moves = first_joint <= joint < part[JOINT]
+            rows[count, joint] = -dot(normal, point_velocity(twists, joint, centre)) if moves else 0.0
+        rows[count, size] = allowed
+        count += 1
+    return count
+
+
+@compiled
+def _allowed(sphere: Array, centre: Vector, solid: Array, margin: float, braking: float) -> tuple[float, Vector]:
+    """How fast the sphere may move against the solid's normal, and that normal."""
+    distance, normal = distance_to(solid, centre)
+    limit = approach_limit(distance - sphere[RADIUS] - margin, APPROACH_GAIN, braking, MAX_RETREAT)
+    return limit - dot(normal, velocity_at(solid, centre)), normal

@@ -1,41 +1,70 @@
 """Forward kinematics on Pinocchio."""
 
 from collections.abc import Sequence
+from math import inf
+from typing import Any
 
 import numpy as np
 import pinocchio as pin
 
 from asvm_ros.arrays import Array
+from asvm_ros.motion.solids import Shape
 from asvm_ros.robot.description import Robot
-from asvm_ros.robot.shapes import read_shapes
+from asvm_ros.robot.shapes import read_shapes, rod
+from asvm_ros.robot.urdf import build_model, robot_xml
 
 
 class Kinematics:
-    """The chain from the world to the tool, with the fingers fixed open."""
+    """The chain from the world to the tool. Every other joint, the fingers' too, is fixed at zero."""
 
     def __init__(self, robot: Robot) -> None:
-        whole = pin.buildModelFromUrdf(str(robot.urdf))
+        self.robot, self.xml = robot, robot_xml(robot)
+        whole = build_model(self.xml, robot.urdf)
         fixed = [index for index, name in enumerate(whole.names) if index and name not in robot.joints]
-        self.robot = robot
         self.model = pin.buildReducedModel(whole, fixed, pin.neutral(whole))
         self.lower, self.upper = self.model.lowerPositionLimit.copy(), self.model.upperPositionLimit.copy()
         self.speed_limits = self.model.velocityLimit.copy()
-        self.shapes = read_shapes(self.model, robot.urdf)
         self._data = self.model.createData()
-        self._frames = {frame.name: index for index, frame in enumerate(self.model.frames)}
-        self._joint_placements = list(self._data.oMi)  # views, which Pinocchio updates in place
+        self._links = {frame.name: index for index, frame in enumerate(self.model.frames) if frame.type == pin.BODY}
+        self._placements = list(self._data.oMi)  # views, which Pinocchio updates in place
+        neutral = pin.neutral(self.model)
+        last_axis = pin.computeFrameJacobian(self.model, self._data, neutral, self._links[robot.tool_frame]).reshape(
+            6, -1
+        )[3:, -1]
+        self._roll_sign, self._roll_range = int(1.001 * last_axis[2]), (float(self.lower[-1]), float(self.upper[-1]))
 
-    def pose(self, q: Array, frame: str = "") -> Array:
+    def pose(self, q: Array, link: str = "") -> Array:
         """(7,) of a link in the world; by default of the tool."""
         pin.forwardKinematics(self.model, self._data, q)
-        index = self._frames[frame or self.robot.tool_frame]
+        index = self._links[link or self.robot.tool_frame]
         return pin.SE3ToXYZQUAT(pin.updateFramePlacement(self.model, self._data, index))
 
-    def offset(self, frame: str) -> Array:
-        """(7,) of a link in the frame of the joint that carries it."""
-        return pin.SE3ToXYZQUAT(self.model.frames[self._frames[frame]].placement)
+    def roll_room(self, q: Array) -> tuple[float, float]:
+        """How far the last joint can turn the tool about its z axis, each way; endless if it has another axis."""
+        if not self._roll_sign:
+            return -inf, inf
+        (low, high), angle = self._roll_range, float(q[-1])
+        return (low - angle, high - angle) if self._roll_sign > 0 else (angle - high, angle - low)
 
-    def motion(self, q: Array, joints: Sequence[int]) -> tuple[Array, Array]:
-        """Each joint's twist at the world's origin, (6, n), and the poses of some joints, (len(joints), 7)."""
-        twists = pin.computeJointJacobians(self.model, self._data, q)
-        return twists, np.array([pin.SE3ToXYZQUAT(self._joint_placements[joint]) for joint in joints])
+    def offset(self, link: str) -> Array:
+        """(7,) of a link in the frame of the joint that carries it."""
+        return pin.SE3ToXYZQUAT(self.model.frames[self._links[link]].placement)
+
+    def joint_twists(self, q: Array) -> Array:
+        """(6, n): each joint's twist at the world's origin. It also updates the placements."""
+        return pin.computeJointJacobians(self.model, self._data, q).reshape(6, -1)
+
+    def placements(self, joints: Sequence[int]) -> list[Any]:
+        """Live views of some joints' SE3 in the world."""
+        return [self._placements[joint] for joint in joints]
+
+    def shapes(self, visual: bool = False) -> list[Shape]:
+        """The URDF's primitives, and a rod for each link of the arm that has none."""
+        robot, last = self.robot, self.model.njoints - 1
+        shapes, origin = read_shapes(self.model, self.xml, visual), np.zeros(3)
+        shaped = {shape.joint for shape in shapes}
+        tool = self.offset(robot.tool_frame)
+        for joint in set(range(len(robot.base_joints) + 1, last + 1)) - shaped:
+            end = tool[:3] if joint == last else self.model.jointPlacements[joint + 1].translation
+            shapes.append(rod(origin, end, robot.link_radius, joint))
+        return shapes

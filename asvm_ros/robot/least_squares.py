@@ -8,6 +8,7 @@ from asvm_ros.arrays import Array
 from asvm_ros.compiled import compiled
 
 TOLERANCE = 1e-7
+JOINT_GIVE, DAMPER_GIVE = 1e-8, 1e-4
 MAX_STEPS = 60
 
 
@@ -44,20 +45,22 @@ def inner(a: Array, b: Array) -> float:
 
 
 @compiled
-def project(factored: Array, free: Array, rows: Array, most: Array, give: Array) -> Array:
-    """The point nearest to `free`, in the metric of the factored Hessian, with rows·x ≤ most.
+def project(factored: Array, x: Array, rows: Array) -> None:
+    """Move x to the nearest point, in the metric of the factored Hessian, at which rows[:, :-1]·x ≤ rows[:, -1].
 
-    An active-set method on the multipliers (Lawson and Hanson). Each row yields by its multiplier times its
-    `give`, so that rows which contradict each other still have an answer.
+    An active-set method on the multipliers (Lawson and Hanson). Each row gives a little under load, so that rows
+    which contradict each other still have an answer. The first 2·len(x), which bound single joints, give least.
     """
-    size, capacity = len(free), 2 * len(free)
-    x = free.copy()
-    row = _most_violated(x, rows, most, np.empty(0, np.int64))
+    size, capacity = len(x), 2 * len(x)
+    row = _most_violated(x, rows, x, 0)
     if row < 0:
-        return x
-    active, count = np.empty(capacity, np.int64), 0
-    pushes, gram = np.empty((capacity, size)), np.empty((capacity, capacity))
-    multipliers, wanted = np.empty(capacity), np.empty(capacity)
+        return
+    room = np.empty((2 * capacity + 4, capacity))
+    gram, pushes = room[:capacity], room[capacity : 2 * capacity]
+    free, active, multipliers, wanted = room[-4, :size], room[-3], room[-2], room[-1]
+    for joint in range(size):
+        free[joint] = x[joint]
+    count = 0
     for _ in range(MAX_STEPS):
         if row >= 0:
             active[count], multipliers[count] = row, 0.0
@@ -66,9 +69,11 @@ def project(factored: Array, free: Array, rows: Array, most: Array, give: Array)
             solve(factored, size, pushes[count])
             count += 1
         for i in range(count):
-            wanted[i] = inner(rows[active[i]], free) - most[active[i]]
+            own = rows[int(active[i])]
+            wanted[i] = inner(free, own) - own[size]
             for j in range(i + 1):
-                gram[i, j] = inner(rows[active[i]], pushes[j]) + (give[active[i]] if i == j else 0.0)
+                gram[i, j] = inner(own[:size], pushes[j])
+            gram[i, i] += JOINT_GIVE if active[i] < 2 * size else DAMPER_GIVE
         factor(gram, count)
         solve(gram, count, wanted)
         # Go as far towards the wanted multipliers as keeps them all positive; the one that stops us leaves.
@@ -85,18 +90,21 @@ def project(factored: Array, free: Array, rows: Array, most: Array, give: Array)
                 pushes[leaving, joint] = pushes[count, joint]
             continue
         for joint in range(size):
-            x[joint] = free[joint] - inner(multipliers[:count], pushes[:count, joint])
-        row = _most_violated(x, rows, most, active[:count])
+            x[joint] = free[joint]
+            for i in range(count):
+                x[joint] -= multipliers[i] * pushes[i, joint]
+        row = _most_violated(x, rows, active, count)
         if row < 0 or count == capacity:
             break
-    return x
 
 
 @compiled
-def _most_violated(x: Array, rows: Array, most: Array, active: Array) -> int:
+def _most_violated(x: Array, rows: Array, active: Array, count: int) -> int:
     worst, excess = -1, TOLERANCE
     for row in range(len(rows)):
-        over = inner(rows[row], x) - most[row]
-        if over > excess and row not in active:
+        over = -rows[row, len(x)]
+        for joint in range(len(x)):
+            over += rows[row, joint] * x[joint]
+        if over > excess and row not in active[:count]:
             worst, excess = row, over
     return worst

@@ -1,31 +1,22 @@
-"""Boxes, cylinders and spheres: read from a URDF, covered by spheres, and measured against."""
+"""A URDF's boxes, cylinders and spheres, and spheres that cover them."""
 
-from math import ceil, copysign, hypot
-from pathlib import Path
-from typing import Any, NamedTuple
+from itertools import product
+from math import hypot
+from typing import Any
 
 import numpy as np
 import pinocchio as pin
 
-from asvm_ros.arrays import Array
-from asvm_ros.compiled import compiled
+from asvm_ros.arrays import Array, lengths, unit
 from asvm_ros.motion.poses import to_world
-from asvm_ros.motion.vectors import Vector, direction, norm
+from asvm_ros.motion.solids import BOX, CYLINDER, SPHERE, Shape
 
-BOX, SPHERE, CYLINDER = 1, 2, 3  # as in visualization_msgs/Marker
-
-
-class Shape(NamedTuple):
-    kind: int
-    size: Array  # (3,) m, full extents; a cylinder's axis is z
-    pose: Array  # (7,) in the frame of its joint
-    joint: int = 0  # Pinocchio's index; 0 is the root
-    colour: tuple[float, ...] = (0.6, 0.6, 0.6, 1.0)
+LARGEST_CELL = 0.25  # m
 
 
-def read_shapes(model: Any, urdf: Path, visual: bool = False) -> list[Shape]:
+def read_shapes(model: Any, xml: str, visual: bool = False) -> list[Shape]:
     """A URDF's primitives, on the joints of a model built from it."""
-    geometry = pin.buildGeomFromUrdf(model, str(urdf), pin.VISUAL if visual else pin.COLLISION)
+    geometry = pin.buildGeomFromUrdfString(model, xml, pin.VISUAL if visual else pin.COLLISION)
     return [
         Shape(*_primitive(part.geometry), pin.SE3ToXYZQUAT(part.placement), part.parentJoint, tuple(part.meshColor))
         for part in geometry.geometryObjects
@@ -40,37 +31,25 @@ def _primitive(solid: Any) -> tuple[int, Array]:
     return SPHERE, np.full(3, 2 * solid.radius)
 
 
+def rod(start: Array, end: Array, radius: float, joint: int) -> Shape:
+    """A cylinder from one point to another, for a link whose shape is not known."""
+    length = float(lengths(end - start))
+    if length < radius:
+        return Shape(SPHERE, np.full(3, 2 * radius), np.append((start + end) / 2, [0, 0, 0, 1]), joint)
+    turn = pin.Quaternion.FromTwoVectors(np.array([0.0, 0.0, 1.0]), unit(end - start)).coeffs()
+    return Shape(CYLINDER, np.array([2 * radius, 2 * radius, length]), np.append((start + end) / 2, turn), joint)
+
+
 def covering_spheres(shape: Shape) -> list[tuple[float, ...]]:
-    """Spheres in a row along the longest axis that together hold the shape: centre in its joint's frame, radius."""
-    if shape.kind == SPHERE:
-        return [(*shape.pose[:3], shape.size[0] / 2)]
-    axis = 2 if shape.kind == CYLINDER else int(shape.size.argmax())
-    girth = shape.size[0] / 2 if shape.kind == CYLINDER else hypot(*np.delete(shape.size, axis)) / 2
-    count = ceil(shape.size[axis] / (1.2 * girth))
-    spacing = shape.size[axis] / count
-    centres = (np.arange(count)[:, None] - (count - 1) / 2) * spacing * np.eye(3)[axis]
-    return [(*to_world(shape.pose, tuple(centre)), hypot(girth, spacing / 2)) for centre in centres]
-
-
-@compiled
-def signed_distance(kind: int, half: Vector, x: Vector) -> tuple[float, Vector]:
-    """From a shape with these half extents to a point in its frame, and the outward normal there."""
-    if kind == SPHERE:
-        return norm(x) - half[0], direction(x)
-    if kind == CYLINDER:
-        distance, normal = _from_box((half[0], 1e9, half[2]), (hypot(x[0], x[1]), 0.0, x[2]))
-        radial = direction((x[0], x[1], 0.0))
-        return distance, (normal[0] * radial[0], normal[0] * radial[1], normal[2])
-    return _from_box(half, x)
-
-
-@compiled
-def _from_box(half: Vector, x: Vector) -> tuple[float, Vector]:
-    gaps = abs(x[0]) - half[0], abs(x[1]) - half[1], abs(x[2]) - half[2]
-    widest = max(gaps)
-    if widest > 0.0:
-        way_out = max(gaps[0], 0.0), max(gaps[1], 0.0), max(gaps[2], 0.0)
-        widest = norm(way_out)
-    else:
-        way_out = 1.0 * (gaps[0] == widest), 1.0 * (gaps[1] == widest), 1.0 * (gaps[2] == widest)
-    return widest, direction((copysign(way_out[0], x[0]), copysign(way_out[1], x[1]), copysign(way_out[2], x[2])))
+    """Cut the shape into cells and put a sphere round each: its centre in the joint's frame, and its radius."""
+    counts = np.ones(3, int)
+    radius = shape.size[0] / 2
+    if shape.kind == CYLINDER:
+        counts[2] = np.ceil(shape.size[2] / radius)
+        radius = hypot(radius, shape.size[2] / counts[2] / 2)
+    elif shape.kind == BOX:
+        cell = np.clip(shape.size.min(), shape.size.max() / 8, max(LARGEST_CELL, shape.size.max() / 8))
+        counts = np.ceil(shape.size / cell - 0.3).clip(1).astype(int)
+        radius = lengths(shape.size / counts) / 2
+    centres = (np.array(list(product(*map(range, counts)))) - (counts - 1) / 2) * shape.size / counts
+    return [(*to_world(shape.pose, tuple(centre)), radius) for centre in centres]

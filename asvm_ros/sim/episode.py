@@ -6,10 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from asvm_ros.arrays import Array
-from asvm_ros.motion.model import Model
-from asvm_ros.motion.poses import compose, separation
+from asvm_ros.motion.poses import compose, separation, to_local
+from asvm_ros.sim.mujoco_model import TIMESTEP
 from asvm_ros.sim.simulation import Simulation
-from asvm_ros.sim.world import TIMESTEP
 
 MAX_DISTANCE, MAX_ANGLE = 0.005, radians(3)
 TIME_LIMIT = 30.0  # s
@@ -30,6 +29,7 @@ class Miss(NamedTuple):
 
 
 class Outcome(NamedTuple):
+    kind: str  # of disturbance
     arrived: bool
     collided: bool
     seconds: float
@@ -42,15 +42,6 @@ class Outcome(NamedTuple):
         return self.arrived and not self.collided
 
 
-def model_grasps(model: Model) -> dict[str, Array]:
-    """Each grasp's pose in the model's frame; the quaternion is NaN where none was taught."""
-    unknown = np.full(4, np.nan)
-    return {
-        part.name: np.append(part.potential.attractor, unknown if part.orientation is None else part.orientation)
-        for part in model.parts
-    }
-
-
 def nearest_grasp(tool: Array, frame: Array, grasps: dict[str, Array]) -> Miss:
     misses = []
     for name, pose in grasps.items():
@@ -59,16 +50,42 @@ def nearest_grasp(tool: Array, frame: Array, grasps: dict[str, Array]) -> Miss:
     return min(misses, key=lambda miss: (not miss.within_tolerance, miss.distance))
 
 
-def run_to_rest(simulation: Simulation) -> Outcome:
-    world, grasps = simulation.world, model_grasps(simulation.model)
-    collided, resting_since = False, 0.0
-    while True:
-        for _ in range(TICKS_PER_CHECK):
-            simulation.tick()
-            collided |= world.in_contact
-        miss = nearest_grasp(world.tool_pose, simulation.model_frame, grasps)
-        if not (miss.within_tolerance and np.abs(world.velocities).max() < REST_SPEED):
-            resting_since = world.time
-        arrived = world.time - resting_since >= REST_TIME
-        if arrived or world.time >= TIME_LIMIT - TIMESTEP:
-            return Outcome(arrived, collided, resting_since, miss.grasp, 1e3 * miss.distance, degrees(miss.angle))
+class Episode:
+    """Steps a simulation, and keeps count of what touches."""
+
+    def __init__(self, simulation: Simulation) -> None:
+        self.simulation, self.world = simulation, simulation.world
+        self.grasps = {part.name: part.pose for part in simulation.model.parts}
+        self.collided, self.pinned = False, ""
+
+    def keep_first_grasp(self) -> None:
+        """The baseline: the same controller with a single grasp, the one whose region the hand starts in."""
+        model = self.simulation.model
+        self.pinned = model.grasps[model.select(to_local(self.simulation.model_frame, tuple(self.world.tool_pose[:3])))]
+        self.simulation.reacher.restrict(self.pinned)
+
+    @property
+    def miss(self) -> Miss:
+        return nearest_grasp(self.world.tool_pose, self.simulation.model_frame, self.grasps)
+
+    @property
+    def out_of_time(self) -> bool:
+        return self.world.time >= TIME_LIMIT - TIMESTEP
+
+    def run(self, ticks: int = TICKS_PER_CHECK) -> None:
+        for _ in range(ticks):
+            self.simulation.tick()
+            self.collided |= self.world.in_contact
+
+    def run_to_rest(self, kind: str = "") -> Outcome:
+        resting_since = self.world.time
+        while True:
+            self.run()
+            miss = self.miss
+            if not (miss.within_tolerance and np.abs(self.world.velocities).max() < REST_SPEED):
+                resting_since = self.world.time
+            arrived = self.world.time - resting_since >= REST_TIME
+            if arrived or self.out_of_time:
+                return Outcome(
+                    kind, arrived, self.collided, resting_since, miss.grasp, 1e3 * miss.distance, degrees(miss.angle)
+                )

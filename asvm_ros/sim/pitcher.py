@@ -7,11 +7,20 @@ import pinocchio as pin
 
 from asvm_ros.arrays import Array
 from asvm_ros.files import share
+from asvm_ros.motion.solids import Shape
 from asvm_ros.robot.description import Robot
 from asvm_ros.robot.kinematics import Kinematics
+from asvm_ros.robot.shapes import read_shapes
+from asvm_ros.sim.props import TABLE_TOP
 
 URDF = share("urdf/pitcher.urdf")
-START = np.array([1.75, 0.1, 1.0, 0.0, 0.0, 0.0, 1.0])
+HEIGHT = 0.2  # m
+START = np.array([1.7, 0.1, TABLE_TOP + HEIGHT / 2 + 0.001, 0.0, 0.0, 0.0, 1.0])
+
+
+@cache
+def shapes() -> list[Shape]:
+    return read_shapes(pin.buildModelFromUrdf(str(URDF)), URDF.read_text(), visual=True)
 
 
 @cache

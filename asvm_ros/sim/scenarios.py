@@ -1,50 +1,100 @@
 """Seeded scenarios. An episode depends on the seed and its own number only, so any number of processes gives one result."""
 
 from collections.abc import Callable
-from typing import Any
+from math import radians
+from typing import Any, NamedTuple
 
 import numpy as np
 from joblib import Parallel, cpu_count, delayed
+from numpy.random import Generator
 
 from asvm_ros.motion.model import Model
-from asvm_ros.sim.episode import Outcome, run_to_rest
-from asvm_ros.sim.simulation import Simulation
+from asvm_ros.sim import disturbances
+from asvm_ros.sim.episode import Episode, Outcome
+from asvm_ros.sim.simulation import Camera, Simulation
 
-EPISODES_PER_PROCESS = 10  # fewer do not pay for starting one
+EPISODES_PER_PROCESS = 8  # fewer do not pay for starting one
+POOR_CAMERA = Camera(ticks=33, delay=30, noise=0.001, angle_noise=radians(0.3))
 
 
-def reach(simulation: Simulation, rng: np.random.Generator) -> Outcome:
+def reach(simulation: Simulation, rng: Generator, single_grasp: bool) -> Outcome:
     """From a random posture to rest at a grasp."""
     simulation.reset(simulation.random_posture(rng))
-    return run_to_rest(simulation)
+    return Episode(simulation).run_to_rest()
 
 
-SCENARIOS: dict[str, Callable[[Simulation, np.random.Generator], Outcome]] = {"reach": reach}
+def switch(simulation: Simulation, rng: Generator, single_grasp: bool) -> Outcome:
+    disturbance = disturbances.SWITCHES[rng.integers(len(disturbances.SWITCHES))]
+    return _disturbed(simulation, rng, disturbance, (-0.6, 0.0), single_grasp)
 
 
-def run_episodes(scenario: str, simulation: Simulation, seed: int, numbers: range) -> list[Outcome]:
-    return [SCENARIOS[scenario](simulation, np.random.default_rng([seed, number])) for number in numbers]
+def obstacles(simulation: Simulation, rng: Generator, single_grasp: bool) -> Outcome:
+    return _disturbed(simulation, rng, disturbances.obstacles, (-1.4, -0.9), single_grasp)
 
 
-def run_in_parallel(scenario: str, model: Model, seed: int, episodes: int) -> list[Outcome]:
+def _disturbed(
+    simulation: Simulation,
+    rng: Generator,
+    disturbance: disturbances.Disturbance,
+    base_x: tuple[float, float],
+    single_grasp: bool,
+) -> Outcome:
+    held = disturbances.object_pose(rng)
+    base = np.array([rng.uniform(*base_x), rng.uniform(-0.5, 0.5), rng.uniform(-0.5, 0.5)])
+    q = np.append(base, simulation.robot.home + rng.uniform(-0.5, 0.5, len(simulation.robot.home)))
+    simulation.reset(q, held, POOR_CAMERA, int(rng.integers(2**32)))
+    episode = Episode(simulation)
+    if single_grasp:
+        episode.keep_first_grasp()
+    disturbance(episode, rng)
+    return episode.run_to_rest(disturbance.__name__)
+
+
+class Scenario(NamedTuple):
+    run: Callable[[Simulation, Generator, bool], Outcome]
+    disturbs_object: bool  # it then needs the pitcher, and has a baseline
+
+
+SCENARIOS = {"reach": Scenario(reach, False), "switch": Scenario(switch, True), "obstacles": Scenario(obstacles, True)}
+
+
+def run_episodes(
+    scenario: str, simulation: Simulation, seed: int, numbers: range, single_grasp: bool = False
+) -> list[Outcome]:
+    return [
+        SCENARIOS[scenario].run(simulation, np.random.default_rng([seed, number]), single_grasp) for number in numbers
+    ]
+
+
+def run_in_parallel(scenario: str, model: Model, seed: int, episodes: int, single_grasp: bool = False) -> list[Outcome]:
     jobs = max(1, min(cpu_count(), episodes // EPISODES_PER_PROCESS))
     shares = [range(episodes * job // jobs, episodes * (job + 1) // jobs) for job in range(jobs)]
-    results = Parallel(jobs)(delayed(_run_share)(scenario, model, seed, share) for share in shares)
+    results = Parallel(jobs)(delayed(_run_share)(scenario, model, seed, share, single_grasp) for share in shares)
     return [outcome for outcomes in results for outcome in outcomes]
 
 
-def _run_share(scenario: str, model: Model, seed: int, numbers: range) -> list[Outcome]:
-    return run_episodes(scenario, Simulation(model), seed, numbers)
+def _run_share(scenario: str, model: Model, seed: int, numbers: range, single_grasp: bool) -> list[Outcome]:
+    return run_episodes(scenario, Simulation(model), seed, numbers, single_grasp)
 
 
-def summarise(outcomes: list[Outcome]) -> dict[str, Any]:
-    good = [outcome for outcome in outcomes if outcome.succeeded]
-    return {
+def summarise(outcomes: list[Outcome], baseline: list[Outcome]) -> dict[str, Any]:
+    summary = {
         "episodes": len(outcomes),
-        "success_rate": len(good) / len(outcomes),
+        "success_rate": _success_rate(outcomes),
         "collisions": sum(outcome.collided for outcome in outcomes),
         "failed": [number for number, outcome in enumerate(outcomes) if not outcome.succeeded],
         "median_s": round(float(np.median([outcome.seconds for outcome in outcomes])), 2),
         "worst_error_mm": round(max(outcome.error_mm for outcome in outcomes), 2),
         "worst_error_deg": round(max(outcome.error_deg for outcome in outcomes), 2),
     }
+    if baseline:
+        summary["baseline_success_rate"] = _success_rate(baseline)
+        summary["by_disturbance"] = {
+            kind: {"ours": _success_rate(outcomes, kind), "baseline": _success_rate(baseline, kind)}
+            for kind in sorted({outcome.kind for outcome in outcomes})
+        }
+    return summary
+
+
+def _success_rate(outcomes: list[Outcome], kind: str | None = None) -> float:
+    return round(float(np.mean([outcome.succeeded for outcome in outcomes if kind in (None, outcome.kind)])), 4)

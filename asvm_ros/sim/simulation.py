@@ -1,20 +1,36 @@
 """The control loop in simulated time, without ROS. The controller sees only what its topics would give it."""
 
+from collections import deque
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
 from asvm_ros.arrays import Array
 from asvm_ros.motion.model import Model
-from asvm_ros.motion.reacher import Command, Reacher
-from asvm_ros.motion.tracking import ObjectTracker
+from asvm_ros.motion.poses import advanced
+from asvm_ros.motion.reacher import STILL, Command, Reacher
+from asvm_ros.motion.scene import Scene
+from asvm_ros.motion.solids import Shape
 from asvm_ros.robot.description import Robot
 from asvm_ros.robot.ik import InverseKinematics, along_base
 from asvm_ros.robot.kinematics import Kinematics
 from asvm_ros.sim import pitcher
-from asvm_ros.sim.world import TIMESTEP, World
+from asvm_ros.sim.mujoco_model import TIMESTEP
+from asvm_ros.sim.world import World
 
-CAMERA_TICKS = 10  # between two poses of the object
+
+class Camera(NamedTuple):
+    ticks: int = 10  # between two frames
+    delay: int = 0  # ticks
+    noise: float = 0.0  # m per axis
+    angle_noise: float = 0.0  # rad per axis
+
+
+class _Frame(NamedTuple):
+    tick: int
+    object_pose: Array
+    obstacles: dict[str, Shape]
 
 
 class Simulation:
@@ -26,39 +42,67 @@ class Simulation:
         self.after_tick: Callable[[Command], None] = lambda command: None
         self.reset()
 
-    def reset(self, q: Array | None = None, object_pose: Array = pitcher.START) -> None:
+    def reset(
+        self, q: Array | None = None, object_pose: Array = pitcher.START, camera: Camera | None = None, seed: int = 0
+    ) -> None:
         self.world.reset(q, object_pose)
         self.reacher.reset()
+        self.reacher.restrict()
         self.ik.reset()
-        self._tracker, self._ticks = ObjectTracker(), 0
+        self.command = Command(STILL, 0.0, -1, "")
+        self._camera, self._rng, self._frames = camera or Camera(), np.random.default_rng(seed), deque[_Frame]()
+        self.scene, self._ticks = Scene(), 0
+        for index, shape in enumerate(pitcher.shapes() if self.world.with_pitcher else []):
+            self.scene.see_object_part(index, shape, 0.0)
         self._mount = self.kinematics.pose(self.world.q, self.robot.mount_frame)
 
     @property
     def model_frame(self) -> Array:
         """Where the model's frame truly is, for scoring."""
-        return self.world.object_pose if self.model.in_object_frame else self._mount
+        return self.world.object_pose if self.world.with_pitcher else self._mount
 
-    def tick(self) -> Command:
-        world, now = self.world, self._ticks * TIMESTEP
-        frame = self._mount
-        if self.model.in_object_frame:
-            if self._ticks % CAMERA_TICKS == 0:
-                self._tracker.update(world.object_pose, now)
-            frame = self._tracker.pose_at(now)
-        command = self.reacher.step(self.kinematics.pose(world.q), frame, self._tracker.twist)
-        velocities = self.ik.step(world.q, command.twist, TIMESTEP)
-        world.command_base(*along_base(velocities, world.q[2]))
-        world.command_arm(velocities[3:])
+    def tick(self) -> None:
+        world = self.world
+        if world.with_pitcher:
+            self._perceive()
+        if self.scene.object.seen or not world.with_pitcher:
+            pose, twist, solids = self.scene.at(self._ticks * TIMESTEP)
+            frame = pose if world.with_pitcher else self._mount
+            tool, roll_room = self.kinematics.pose(world.q), self.kinematics.roll_room(world.q)
+            self.command = self.reacher.step(tool, frame, TIMESTEP, twist, solids, roll_room)
+            if self.command.grasp < 0:
+                velocities = self.ik.brake(TIMESTEP)
+            else:
+                velocities = self.ik.step(world.q, self.command.twist, TIMESTEP, solids)
+            world.command_base(*along_base(velocities, world.q[2]))
+            world.command_arm(velocities[3:])
         world.step()
         self._ticks += 1
-        self.after_tick(command)
-        return command
+        self.after_tick(self.command)
 
-    def random_posture(self, rng: np.random.Generator, object_pose: Array = pitcher.START) -> Array:
+    def _perceive(self) -> None:
+        camera = self._camera
+        if self._ticks % camera.ticks == 0:
+            obstacles = {
+                name: shape._replace(pose=self._noisy(shape.pose)) for name, shape in self.world.obstacles.items()
+            }
+            self._frames.append(_Frame(self._ticks, self._noisy(self.world.object_pose), obstacles))
+        if self._frames and self._frames[0].tick + camera.delay <= self._ticks:
+            frame = self._frames.popleft()
+            self.scene.object.update(frame.object_pose, frame.tick * TIMESTEP)
+            for name, shape in frame.obstacles.items():
+                self.scene.see_obstacle(name, shape, frame.tick * TIMESTEP)
+
+    def _noisy(self, pose: Array) -> Array:
+        return advanced(pose, self._rng.normal(0.0, [self._camera.noise] * 3 + [self._camera.angle_noise] * 3), 1.0)
+
+    def random_posture(
+        self, rng: np.random.Generator, base: Array = STILL[:3], object_pose: Array = pitcher.START
+    ) -> Array:
         """Uniform over the arm's whole range, less the postures in which something touches."""
         while True:
             q = rng.uniform(self.kinematics.lower, self.kinematics.upper)
-            q[:3] = 0.0
+            q[:3] = base
             self.world.reset(q, object_pose)
             if not self.world.in_contact:
                 return q

@@ -20,7 +20,10 @@ def write_takes(folder: Path, takes_per_grasp: int = 8, seed: int = 0) -> None:
     for name, grasp in pitcher.true_grasps().items():
         for number in range(takes_per_grasp):
             times, poses = _reach(grasp, 2 * np.pi * number / takes_per_grasp, rng)
-            place, turn = pitcher.START[:3] + rng.uniform(-0.2, 0.2, 3), Rotation.from_rotvec([0, 0, rng.uniform(-3, 3)])
+            place, turn = (
+                pitcher.START[:3] + rng.uniform(-0.2, 0.2, 3),
+                Rotation.from_rotvec([0, 0, rng.uniform(-3, 3)]),
+            )
             hand = np.hstack([place + turn.apply(poses[:, :3]), (turn * Rotation.from_quat(poses[:, 3:])).as_quat()])
             seen = np.arange(0, times[-1], 1 / OBJECT_RATE)
             held = np.hstack([rng.normal(place, SENSOR_NOISE, (len(seen), 3)), np.tile(turn.as_quat(), (len(seen), 1))])
@@ -31,7 +34,12 @@ def write_takes(folder: Path, takes_per_grasp: int = 8, seed: int = 0) -> None:
 def _reach(grasp: Array, bearing: float, rng: np.random.Generator) -> tuple[Array, Array]:
     """In the pitcher's frame: wait, curve in from one side onto the approach axis, and rest."""
     across, away = bearing + rng.normal(0, 0.2), rng.uniform(0.4, 1.0)
-    start = rng.uniform(0.45, 0.6) * np.array([np.sin(away) * np.cos(across), np.sin(away) * np.sin(across), -np.cos(away)])
+    start = rng.uniform(0.45, 0.6) * np.array(
+        [np.sin(away) * np.cos(across), np.sin(away) * np.sin(across), -np.cos(away)]
+    )
+    frame = Rotation.from_quat(grasp[3:])
+    up = frame.inv().apply([0.0, 0.0, 1.0])
+    start -= 2 * min(start @ up, 0.0) * up  # the table is in the way from below
     end = rng.normal(0, END_SPREAD, 3)
     controls = np.array([start, start * [0.4, 0.4, 1], end - [0, 0, rng.uniform(0.25, 0.3)], end])
     s = np.linspace(0, 1, 200)[:, None]
@@ -45,5 +53,4 @@ def _reach(grasp: Array, bearing: float, rng: np.random.Generator) -> tuple[Arra
     along = arc_length(curve)
     positions = rng.normal(interpolate(progress * along[-1], along, curve), SENSOR_NOISE)
     tilts = (1 - progress[:, None]) ** 2 * rng.normal(0, 0.3, 3) + rng.normal(0, END_TILT, 3)
-    frame = Rotation.from_quat(grasp[3:])
     return times, np.hstack([grasp[:3] + frame.apply(positions), (frame * Rotation.from_rotvec(tilts)).as_quat()])

@@ -8,27 +8,28 @@ import viser
 
 from asvm_ros.arrays import Array
 from asvm_ros.motion.model import Model
-from asvm_ros.robot.shapes import BOX, CYLINDER, Shape
+from asvm_ros.motion.solids import BOX, CYLINDER, Shape
 from asvm_ros.view.picture import PATH_COLOUR, Picture, grasp_colour, segments
 
 HOST = "127.0.0.1"
-CAMERA, LOOK_AT = (2.3, -1.9, 1.9), (1.05, 0.1, 0.9)
+FIELD_OF_VIEW = 0.65  # rad
+CAMERA, LOOK_AT = (1.7, -2.5, 2.0), (1.2, 0.1, 0.85)
 
 
 class Browser:
-    def __init__(self, port: int, robot: list[Shape], held: list[Shape], move_object: Callable[[Array], None] | None) -> None:
+    def __init__(self, port: int, robot: list[Shape], move_object: Callable[[Array], None] | None) -> None:
         self._server = viser.ViserServer(host=HOST, port=port, label="asvm_ros", verbose=False)
         self.url = f"http://{HOST}:{self._server.get_port()}"
         self._server.initial_camera.position, self._server.initial_camera.look_at = CAMERA, LOOK_AT
+        self._server.initial_camera.fov = FIELD_OF_VIEW
         scene, gui = self._server.scene, self._server.gui
         gui.configure_theme(show_share_button=False, show_logo=False)  # sharing would tunnel the page to the internet
         scene.add_grid("/floor", width=8, height=8, cell_size=0.25)
         self._joints = {shape.joint: scene.add_frame(f"/robot/{shape.joint}", show_axes=False) for shape in robot}
         for index, shape in enumerate(robot):
             self._add_shape(f"/robot/{shape.joint}/{index}", shape)
-        self._object = scene.add_frame("/object", show_axes=False, visible=False)
-        for index, shape in enumerate(held):
-            self._add_shape(f"/object/{index}", shape)
+        self._solids: list[Any] = []
+        self._solid_looks: list[object] = []
         self._model: Model | None = None
         self._model_frame = scene.add_frame("/model", show_axes=False, visible=False)
         self._path: Any = None
@@ -37,7 +38,7 @@ class Browser:
         self._status, self._grasp = (gui.add_text(label, "", disabled=True) for label in ("Status", "Grasp"))
         self._handle: Any = None
         self._dragging = False
-        self._move_object = move_object if held else None
+        self._move_object = move_object
         if self._move_object:
             gui.add_markdown("Drag an arrow to move the pitcher, or a ring to turn it.")
 
@@ -46,8 +47,9 @@ class Browser:
             self._status.value, self._grasp.value = picture.status, picture.grasp
             for joint, pose in joint_poses.items():
                 _place(self._joints[joint], pose)
+            self._show_solids(picture.solids)
             if picture.object_pose is not None:
-                self._show_object(picture.object_pose)
+                self._show_handle(picture.object_pose)
             if picture.model is not self._model:
                 self._show_model(picture.model)
             if (frame := picture.model_frame) is not None:
@@ -57,12 +59,21 @@ class Browser:
     def close(self) -> None:
         self._server.stop()
 
-    def _show_object(self, pose: Array) -> None:
-        _place(self._object, pose)
+    def _show_solids(self, solids: list[Shape]) -> None:
+        looks: list[object] = [(shape.kind, *shape.size, *shape.colour) for shape in solids]
+        if looks != self._solid_looks:
+            for handle in self._solids:
+                handle.remove()
+            self._solids = [self._add_shape(f"/solids/{index}", shape) for index, shape in enumerate(solids)]
+            self._solid_looks = looks
+        for handle, shape in zip(self._solids, solids, strict=True):
+            _place(handle, shape.pose)
+
+    def _show_handle(self, pose: Array) -> None:
         if (move := self._move_object) is None:
             return
         if self._handle is None:
-            handle = self._handle = self._server.scene.add_transform_controls("/handle", scale=0.22, depth_test=False)
+            handle = self._handle = self._server.scene.add_transform_controls("/handle", scale=0.35, depth_test=False)
 
             @handle.on_update
             async def _(event: Any) -> None:
@@ -83,7 +94,9 @@ class Browser:
 
     def _show_path(self, path: Array) -> None:
         if self._path is None:
-            self._path = self._server.scene.add_line_segments("/model/path", np.zeros((1, 2, 3)), PATH_COLOUR, thickness=0.006)
+            self._path = self._server.scene.add_line_segments(
+                "/model/path", np.zeros((1, 2, 3)), PATH_COLOUR, thickness=0.006
+            )
         self._path.visible = len(path) > 1
         if len(path) > 1:
             self._path.points = segments(path).astype(np.float32)
@@ -98,6 +111,7 @@ class Browser:
             handle = scene.add_cylinder(name, radius=x / 2, height=z, color=(red, green, blue))
         else:
             handle = scene.add_icosphere(name, radius=x / 2, color=(red, green, blue))
+        handle.receive_shadow = False
         _place(handle, shape.pose)
         return handle
 

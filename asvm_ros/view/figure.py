@@ -1,20 +1,22 @@
-"""A URDF's visible shapes, and where its joints put them."""
+"""The robot's visible shapes, and where its joints put them."""
 
-from pathlib import Path
+from dataclasses import replace
 
 import pinocchio as pin
 
 from asvm_ros.arrays import Array
-from asvm_ros.robot.shapes import read_shapes
+from asvm_ros.robot.description import Robot
+from asvm_ros.robot.kinematics import Kinematics
 
 
 class Figure:
-    def __init__(self, urdf: Path) -> None:
-        self._model = pin.buildModelFromUrdf(str(urdf))
-        self._data = self._model.createData()
-        self.shapes = read_shapes(self._model, urdf, visual=True)
-        self.joint_names = list(self._model.names)[1:]
+    def __init__(self, robot: Robot) -> None:
+        self._kinematics = Kinematics(replace(robot, arm_joints=robot.arm_joints + robot.finger_joints))
+        self._order = [(robot.joints + robot.finger_joints).index(name) for name in self._kinematics.model.names[1:]]
+        self.shapes = self._kinematics.shapes(visual=True)
+        self._joints = sorted({shape.joint for shape in self.shapes})
 
-    def joint_poses(self, q: Array) -> dict[int, Array]:
-        pin.forwardKinematics(self._model, self._data, q)
-        return {joint: pin.SE3ToXYZQUAT(self._data.oMi[joint]) for joint in {shape.joint for shape in self.shapes}}
+    def joint_poses(self, positions: Array) -> dict[int, Array]:
+        """For the positions of base, arm and fingers."""
+        self._kinematics.pose(positions[self._order])
+        return dict(zip(self._joints, map(pin.SE3ToXYZQUAT, self._kinematics.placements(self._joints)), strict=True))

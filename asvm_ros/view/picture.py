@@ -1,12 +1,14 @@
 """What there is to see, for the browser and RViz alike."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from asvm_ros.arrays import Array
 from asvm_ros.motion.model import Model
 from asvm_ros.motion.poses import to_local
+from asvm_ros.motion.scene import Scene
+from asvm_ros.motion.solids import Shape
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 PALETTE = ((0, 114, 178), (0, 158, 115), (204, 121, 167), (230, 159, 0), (86, 180, 233), (213, 94, 0), (120, 120, 120))
@@ -27,6 +29,11 @@ class Picture:
     model: Model | None = None
     grasp: str = ""
     status: str = ""
+    solids: list[Shape] = field(default_factory=list)
+
+    def show_scene(self, scene: Scene, now: float) -> None:
+        object_pose = scene.at(now).object_pose
+        self.object_pose, self.solids = object_pose.copy() if scene.object.seen else None, scene.shapes()
 
     @property
     def model_frame(self) -> Array | None:

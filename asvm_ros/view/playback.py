@@ -3,9 +3,8 @@
 from time import perf_counter, sleep
 
 from asvm_ros.motion.reacher import Command
-from asvm_ros.sim import pitcher
+from asvm_ros.sim.mujoco_model import TIMESTEP
 from asvm_ros.sim.simulation import Simulation
-from asvm_ros.sim.world import TIMESTEP
 from asvm_ros.view.browser import Browser
 from asvm_ros.view.figure import Figure
 from asvm_ros.view.picture import Picture
@@ -17,10 +16,8 @@ class Playback:
     """Call it after each tick of the simulation."""
 
     def __init__(self, simulation: Simulation, port: int) -> None:
-        self._simulation, self._figure = simulation, Figure(simulation.robot.urdf)
-        names = simulation.robot.joints + simulation.robot.finger_joints
-        self._order = [names.index(name) for name in self._figure.joint_names]
-        self.browser = Browser(port, self._figure.shapes, Figure(pitcher.URDF).shapes, move_object=None)
+        self._simulation, self._figure = simulation, Figure(simulation.robot)
+        self.browser = Browser(port, self._figure.shapes, move_object=None)
         self._ticks, self._shown_at = 0, perf_counter()
 
     def __call__(self, command: Command) -> None:
@@ -30,12 +27,12 @@ class Playback:
         world, model = self._simulation.world, self._simulation.model
         picture = Picture(
             tool=world.tool_pose,
-            object_pose=world.object_pose if world.with_pitcher else None,
             fixed_frame=self._simulation.model_frame,
             model=model,
             grasp=model.grasps[command.grasp] if command.grasp >= 0 else "",
-            status="arrived" if command.arrived else "reaching",
+            status=command.status,
         )
-        self.browser.show(picture, self._figure.joint_poses(world.positions[self._order]))
+        picture.show_scene(self._simulation.scene, world.time)
+        self.browser.show(picture, self._figure.joint_poses(world.positions))
         sleep(max(self._shown_at + TICKS_PER_FRAME * TIMESTEP - perf_counter(), 0.0))
         self._shown_at = perf_counter()

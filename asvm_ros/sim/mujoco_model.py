@@ -1,0 +1,66 @@
+"""MuJoCo's model: the URDF, with the drives, floor, pitcher and props that a URDF cannot hold."""
+
+import mujoco
+
+from asvm_ros.motion.solids import BOX
+from asvm_ros.robot.description import Robot
+from asvm_ros.robot.urdf import attribute, parse
+from asvm_ros.sim import pitcher, props
+
+TIMESTEP = 0.001  # s
+ROTOR_INERTIA = 0.01  # kg·m² per N·m of a joint's torque limit
+DRIVE_BANDWIDTH = 500.0  # 1/s on the rotor alone; the links' inertia makes it slower
+BASE_DRIVE_GAIN = 20_000.0  # N·s/m and N·m·s
+FINGER_STIFFNESS, FINGER_DAMPING, FINGER_INERTIA = 4000.0, 60.0, 0.2  # N/m, N·s/m, kg
+OFFSTAGE = [0.0, 0.0, -10.0]
+
+
+def build_model(robot: Robot, with_pitcher: bool) -> mujoco.MjModel:
+    """Each actuator's user data is its speed limit and its acceleration limit."""
+    spec = mujoco.MjSpec.from_file(str(robot.urdf))
+    spec.compiler.fusestatic = False
+    spec.option.timestep, spec.option.integrator = TIMESTEP, mujoco.mjtIntegrator.mjINT_IMPLICITFAST
+    for body in spec.bodies[1:]:
+        body.gravcomp = 1.0
+    _add_drives(spec, robot)
+    spec.add_exclude(bodyname1="arm_link_5", bodyname2="arm_link_7")  # their shapes overlap at the wrist
+    spec.worldbody.add_geom(type=mujoco.mjtGeom.mjGEOM_PLANE, size=[0, 0, 1])
+    if with_pitcher:
+        _add_pitcher(spec)
+        for name, shape in props.SHAPES.items():
+            kind = mujoco.mjtGeom.mjGEOM_BOX if shape.kind == BOX else mujoco.mjtGeom.mjGEOM_SPHERE
+            spec.worldbody.add_body(name=name, mocap=True, pos=OFFSTAGE).add_geom(type=kind, size=shape.size / 2)
+    return spec.compile()
+
+
+def _add_drives(spec: mujoco.MjSpec, robot: Robot) -> None:
+    spec.nuser_actuator = 2
+    described = {joint.get("name"): joint for joint in parse(robot.urdf).findall("joint")}
+    accelerations = dict(zip(robot.joints, robot.accelerations, strict=True))
+    for name in robot.joints + robot.finger_joints:
+        speed, effort = (float(attribute(described[name], "limit", key)) for key in ("velocity", "effort"))
+        joint = spec.joint(name)
+        joint.actgravcomp = True  # holding the arm up counts against the torque limit
+        drive = spec.add_actuator(name=name, target=name, trntype=mujoco.mjtTrn.mjTRN_JOINT)
+        drive.userdata = [speed, accelerations.get(name, 0.0)]
+        if name in robot.finger_joints:
+            joint.armature = FINGER_INERTIA
+            drive.set_to_position(kp=FINGER_STIFFNESS, kv=FINGER_DAMPING)
+        elif name in robot.arm_joints:
+            joint.armature = ROTOR_INERTIA * effort
+            drive.set_to_velocity(kv=DRIVE_BANDWIDTH * ROTOR_INERTIA * effort)
+        else:
+            drive.set_to_velocity(kv=BASE_DRIVE_GAIN)
+
+
+def _add_pitcher(spec: mujoco.MjSpec) -> None:
+    """A free body, tied softly to a carrier that goes where it is told."""
+    body = mujoco.MjSpec.from_file(str(pitcher.URDF)).body("pitcher")
+    held = spec.worldbody.add_frame().attach_body(body, "object/", "")
+    held.add_freejoint()
+    held.gravcomp = 1.0
+    spec.worldbody.add_body(name="carrier", mocap=True)
+    weld = spec.add_equality(
+        type=mujoco.mjtEq.mjEQ_WELD, objtype=mujoco.mjtObj.mjOBJ_BODY, name1="carrier", name2=held.name
+    )
+    weld.data[:3] = 0.0  # the anchor, which by default is a metre to the side
