@@ -27,6 +27,7 @@
   <exec_depend>rviz2</exec_depend>
   <exec_depend>pinocchio</exec_depend>
   <exec_depend>python3-joblib</exec_depend>
+  <exec_depend>python3-matplotlib</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
   <exec_depend>python3-tqdm</exec_depend>

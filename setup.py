@@ -24,6 +24,7 @@ setup(
     install_requires=[
         "daqp>=0.10",
         "joblib",
+        "matplotlib",
         "mujoco>=4.2",
         "numba>=0.60",
         "numpy>=1.26",

@@ -3,11 +3,12 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from asvm_ros.errors import AsvmError, DemoError, ModelError, RobotError, TrainingError
+from asvm_ros.errors import AsvmError, DemoError, ModelError, RobotError, TrainingError, UncertifiedWarning
 
 if TYPE_CHECKING:
     from asvm_ros.demos.read import read_demos
     from asvm_ros.demos.take import Take
+    from asvm_ros.learning.audit import find_traps
     from asvm_ros.learning.training import train
     from asvm_ros.motion.model import Model, load
     from asvm_ros.motion.reacher import Reacher
@@ -21,6 +22,8 @@ __all__ = [
     "RobotError",
     "Take",
     "TrainingError",
+    "UncertifiedWarning",
+    "find_traps",
     "load",
     "read_demos",
     "train",
@@ -30,6 +33,7 @@ __all__ = [
 _MODULES = {
     "read_demos": "demos.read",
     "Take": "demos.take",
+    "find_traps": "learning.audit",
     "train": "learning.training",
     "Model": "motion.model",
     "load": "motion.model",

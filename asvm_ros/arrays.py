@@ -26,6 +26,11 @@ def interpolate(at: Array, knots: Array, rows: Array) -> Array:
     return np.column_stack([np.interp(at, knots, column) for column in rows.T])
 
 
+def evenly_spaced(path: Array, count: int) -> Array:
+    travelled = arc_length(path)
+    return interpolate(np.linspace(0, travelled[-1], count), travelled, path)
+
+
 def in_3d(points: Array) -> Array:
     """Planar data lies at z = 0, so that compiled code has one case."""
     return np.concatenate([points, np.zeros((*points.shape[:-1], 3 - points.shape[-1]))], axis=-1)

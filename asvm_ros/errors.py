@@ -22,3 +22,7 @@ class ModelError(AsvmError):
 
 class RobotError(AsvmError):
     """The robot's description is wrong, or its ROS graph failed."""
+
+
+class UncertifiedWarning(UserWarning):
+    """A model that may have a trap is saved or loaded."""

@@ -4,6 +4,7 @@ import ctypes
 import fcntl
 import json
 import os
+import random
 import signal
 import subprocess
 import sys
@@ -73,7 +74,9 @@ def _end_with_parent() -> None:
 def own_domain(private: bool = False) -> Iterator[None]:
     """Two graphs in one ROS domain would command each other's robot. A private one takes any free domain."""
     chosen = os.environ.get("ROS_DOMAIN_ID")
-    for domain in [chosen or "0"] if chosen or not private else map(str, PRIVATE_DOMAINS):
+    for domain in (
+        [chosen or "0"] if chosen or not private else map(str, random.sample(PRIVATE_DOMAINS, len(PRIVATE_DOMAINS)))
+    ):
         with open(Path(tempfile.gettempdir()) / f"asvm_ros-{os.getuid()}-domain-{domain}.lock", "w") as lock:
             try:
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)

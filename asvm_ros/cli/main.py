@@ -5,6 +5,7 @@ import json
 import os
 import signal
 import sys
+import warnings
 from collections.abc import Callable
 from importlib import import_module
 from typing import Any
@@ -36,10 +37,15 @@ def parser() -> argparse.ArgumentParser:
     train.add_argument("-o", "--output", required=True, metavar="MODEL", help="the file to write")
     train.add_argument("--pose-topic", metavar="TOPIC", help="the hand's pose, where the bags have several")
     train.add_argument("--object-topic", metavar="TOPIC", help="the object's pose, unless its name says `object`")
-    train.add_argument("--method", choices=["default", "paper"], default="default")
+    train.add_argument("--method", choices=["default", "paper", "seds"], default="default")
     train.add_argument("--solver", choices=["working_set", "ipopt"], default="working_set")
+    train.add_argument("--objective", choices=["mse", "likelihood"], default="mse", help="of SEDS")
     train.add_argument("--sigma", type=float, help="the kernel's width in m (default: from the data)")
     train.add_argument("-C", "--C", type=float, help="the price of slack (default: from the data)")
+
+    report = command("report", "write plots and figures of a model as one HTML page")
+    report.add_argument("model", metavar="MODEL")
+    report.add_argument("-o", "--output", required=True, metavar="FILE.html")
 
     up = command("up", "run the ROS graph until stopped", "--model", "--headless", "--port")
     up.add_argument("--robot", metavar="MY.yaml", help="drive this robot, with no simulator")
@@ -83,6 +89,7 @@ def main() -> int:
     options = parser().parse_args()
     # Our matrices are small; idle BLAS threads would only spin beside the control loop.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    warnings.formatwarning = lambda message, *_, **__: f"asvm: warning: {message}\n"
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         return int(import_module(f"asvm_ros.cli.{options.command}").run(options))

@@ -11,7 +11,7 @@ from asvm_ros.learning.job import train_to_file
 
 
 def run(options: Namespace) -> int:
-    choices = {name: getattr(options, name) for name in ("method", "solver", "sigma", "C")}
+    choices = {name: getattr(options, name) for name in ("method", "solver", "objective", "sigma", "C")}
     with tqdm(delay=0.5, leave=False, disable=None, bar_format="{bar:20} {elapsed} {desc}", total=1.0) as bar:
 
         def progress(step: str, done: float) -> None:
@@ -43,6 +43,23 @@ def _text(summary: dict[str, Any]) -> str:
         [
             f"Read {summary['takes']} takes in {summary['reading_s']:.1f} s, in {frame}.",
             table([["grasp", "takes", "duration", "attractor, m", "ends within", "σ, m", "support vectors"], *rows]),
+            *_grouping(summary),
+            *_certificate(summary),
             f"Trained in {summary['training_s']:.1f} s and wrote {summary['model']}.",
         ]
     )
+
+
+def _grouping(summary: dict[str, Any]) -> list[str]:
+    grouped = [grasp for grasp in summary["grasps"] if grasp["grouped"]]
+    return [f"Grouped as {grasp['name']}, by where and how they end: {', '.join(grasp['takes'])}" for grasp in grouped]
+
+
+def _certificate(summary: dict[str, Any]) -> list[str]:
+    if summary["certified"]:
+        return ["Certified: no grasp's field has a trap."]
+    why = "Not certified: the paper's h has no mean function, so away from the takes nothing leads to the grasp."
+    return [
+        why,
+        *(f"  A motion towards {name} ends at {tuple(place)}." for name, place in summary["dead_ends"].items()),
+    ]

@@ -20,7 +20,7 @@ def with_grasp_names(takes: list[Take]) -> list[Take]:
     free_names = (name for number in count(1) if (name := f"grasp{number}") not in taken)
     groups = _groups(unnamed)
     names = dict(zip(dict.fromkeys(groups), free_names, strict=False))
-    named = {take: replace(take, grasp=names[group]) for take, group in zip(unnamed, groups, strict=True)}
+    named = {take: replace(take, grasp=names[group], grouped=True) for take, group in zip(unnamed, groups, strict=True)}
     return [named.get(take, take) for take in takes]
 
 

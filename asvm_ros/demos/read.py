@@ -9,6 +9,7 @@ from asvm_ros.demos.clean import clean
 from asvm_ros.demos.grouping import with_grasp_names
 from asvm_ros.demos.tables import TABLE_SUFFIXES, read_table
 from asvm_ros.demos.take import Take
+from asvm_ros.demos.text_format import TEXT_SUFFIX, read_text_format
 from asvm_ros.errors import DemoError
 from asvm_ros.progress import Progress, silent
 
@@ -32,7 +33,10 @@ def read_demos(
     takes = []
     for number, (file, label) in enumerate(files, 1):
         progress(f"reading {number}/{len(files)}: {file}", (number - 1) / len(files))
-        recordings = read_table(file) if _is_table(file) else [read_bag(file, pose_topic, object_topic)]
+        if file.suffix.lower() == TEXT_SUFFIX:
+            recordings = read_text_format(file)
+        else:
+            recordings = read_table(file) if _is_table(file) else [read_bag(file, pose_topic, object_topic)]
         takes += [clean(recording, recording.grasp or label) for recording in recordings]
     return with_grasp_names(takes)
 
@@ -40,7 +44,7 @@ def read_demos(
 def _labelled_files(root: Path) -> Iterator[tuple[Path, str]]:
     if not root.exists():
         raise DemoError(f"{root}: no such file or folder")
-    if _is_take(root):
+    if _is_take(root) or (root.is_file() and root.suffix.lower() == TEXT_SUFFIX):  # in a folder, a .txt is a note
         yield root, ""
         return
     if not root.is_dir():

@@ -27,3 +27,4 @@ class Take:
     orientation: Array | None = None  # (4,) of the hand at the grasp, in ROS order
     in_object_frame: bool = False  # otherwise in a frame fixed in the world
     source: str = ""
+    grouped: bool = False  # it came with no label, and was given the grasp of those that end like it

@@ -6,12 +6,12 @@ from asvm_ros.arrays import Array, lengths, unit
 from asvm_ros.compiled import compiled
 from asvm_ros.learning.samples import Samples
 from asvm_ros.motion.grasp import Guide
-from asvm_ros.motion.nominal import POSITION, regress
-from asvm_ros.motion.vectors import column, scaled, store
+from asvm_ros.motion.nominal import regress
+from asvm_ros.motion.vectors import scaled, store, vector_at
 
 MAX_NODES = 448
 # Shares of a usual take's length.
-WIDTH, REACH, LOOKAHEAD = 0.035, 0.15, 0.2
+WIDTH, REACH, LOOKAHEAD = 0.042, 0.2, 0.25
 FINAL_GAIN = 20.0  # over a usual take's duration
 
 
@@ -43,10 +43,10 @@ def _merged(table: Array, origin: Array, cell: float) -> tuple[Array, Array]:
 
 
 @compiled
-def consensus(nodes: Array, width: float) -> Array:
-    """The mean heading at each node, (K, 3). It is short where takes disagree."""
-    out = np.empty((nodes.shape[1], 3))
+def consensus(nodes: Array, width: float, points: Array) -> Array:
+    """The takes' mean heading at each point. It is short where they disagree."""
+    out = np.empty_like(points)
     for index in range(len(out)):
-        weight, heading, _, _ = regress(nodes, len(out), width, column(nodes, POSITION, index))
+        weight, heading, _, _ = regress(nodes, nodes.shape[1], width, vector_at(points[index], 0))
         store(out[index], 0, scaled(1.0 / weight, heading))
     return out

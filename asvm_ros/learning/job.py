@@ -10,6 +10,7 @@ from asvm_ros.arrays import lengths
 from asvm_ros.demos.read import read_demos
 from asvm_ros.demos.take import Take
 from asvm_ros.errors import TrainingError
+from asvm_ros.learning.audit import find_traps
 from asvm_ros.learning.training import train
 from asvm_ros.motion.grasp import Grasp
 from asvm_ros.motion.model_file import check_destination
@@ -36,6 +37,7 @@ def train_to_file(
     except TrainingError as error:
         raise TrainingError(f"{demos}: {error}") from error
     model.save(model_path)
+    traps = {} if model.certified else find_traps(model)
     return {
         "model": model_path,
         "takes": len(takes),
@@ -43,6 +45,8 @@ def train_to_file(
         "reading_s": round(read - start, 3),
         "training_s": round(perf_counter() - read, 3),
         "grasps": [_summary(part, [take for take in takes if take.grasp == part.name]) for part in model.parts],
+        "certified": model.certified,
+        "dead_ends": {name: places[0].round(3).tolist() for name, places in traps.items() if len(places)},
     }
 
 
@@ -52,6 +56,7 @@ def _summary(grasp: Grasp, takes: list[Take]) -> dict[str, Any]:
     return {
         "name": grasp.name,
         "takes": [take.source for take in takes],
+        "grouped": any(take.grouped for take in takes),
         "duration_s": round(float(np.median([take.times[-1] for take in takes])), 2),
         "attractor": attractor.round(4).tolist(),
         "end_spread_mm": round(1e3 * float(lengths(ends - attractor).max()), 1),

@@ -1,7 +1,6 @@
 """The default method: the paper's dual over a cone, with soft margins and σ from the data, repaired until proven."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from itertools import product
 from typing import NamedTuple
 
@@ -15,17 +14,21 @@ from asvm_ros.learning.constraints import HARD, Prior
 from asvm_ros.learning.dual import Dual, Solution, joined, objective
 from asvm_ros.learning.guide import consensus
 from asvm_ros.learning.repair import drains, straight_drains
+from asvm_ros.learning.samples import Samples
 from asvm_ros.learning.working_set import solve_working_set
-from asvm_ros.motion.grasp import Guide, Potential
+from asvm_ros.motion.grasp import Certificate, Guide, Potential
+from asvm_ros.motion.kernel import TERM_ROWS
 from asvm_ros.motion.nominal import HEADING, WEIGHT
 
 Solver = Callable[[Dual, Solution | None], Solution]
 
 STEEPNESS = 4.0  # the cone falls by this much, in margins, over a usual take's length
 SIGMA_SHARES = (0.3, 0.2, 0.135, 0.09, 0.06)  # of the grasp's usual take length
+NARROWING_PRICE = 1.6  # each step down must pay for the support vectors and the longer proof that it brings
 TIP_SHARE = 0.3  # of σ
 SLOPE_SHARE = 0.15  # of the cone's: the least slope along the takes
 PRICE = 100.0  # of slack, per node that stands for a whole take
+CORRIDOR_SHARE = 0.02  # of the grasp's usual take length
 SHARED_SHARE = 0.06  # of a usual take's length: this close to another grasp's takes, a point belongs to either
 TRAP_MARGIN = 0.04
 GENTLE_ROUNDS, MAX_ROUNDS = 12, 60
@@ -37,16 +40,24 @@ class Evidence(NamedTuple):
     attractor: Array
     length: float  # m, of a usual take
     points: Array  # (K, 3)
-    headings: Array  # (K, 3), short where takes disagree
     weights: Array  # (K,)
+    corridor: tuple[Array, Array, Array]  # points on and beside the takes, unit headings, weights
 
 
-def evidence(guide: Guide, attractor: Array, length: float) -> Evidence:
-    points = guide.nodes[:HEADING].T.copy()
-    return Evidence(attractor, length, points, consensus(guide.nodes, guide.width), guide.nodes[WEIGHT])
+def evidence(guide: Guide, own: Samples, dimension: int) -> Evidence:
+    """The hand never starts exactly on a take, so h is to rise a little beside and behind the takes too."""
+    attractor, length = own.attractor, own.length
+    points, weights = guide.nodes[:HEADING].T.copy(), guide.nodes[WEIGHT]
+    steps = CORRIDOR_SHARE * length * np.vstack([np.eye(3)[:dimension], -np.eye(3)[:dimension]])
+    outer = lengths(points - attractor) > 4 * CORRIDOR_SHARE * length
+    around = np.vstack([points, *(points[outer] + step for step in steps)])
+    shares = np.concatenate([weights, *[0.1 * weights[outer]] * len(steps)])
+    headings = consensus(guide.nodes, guide.width, around)
+    agreed = lengths(headings) > 0.5
+    return Evidence(attractor, length, points, weights, (around[agreed], unit(headings[agreed]), shares[agreed]))
 
 
-class Scene:
+class Classes:
     """All grasps' evidence, and which points clearly belong to one."""
 
     def __init__(self, grasps: list[Evidence], dimension: int) -> None:
@@ -67,18 +78,11 @@ class Scene:
 
     def dual(self, index: int, prior: Prior, price: float) -> Dual:
         own = self.grasps[index]
-        agreement = lengths(own.headings)
-        used = (agreement > 0.5) & (lengths(own.points - own.attractor) > prior.tip)
-        pieces = [
-            prior.stationarity(),
-            _peak(prior),
-            prior.ascent(
-                own.points[used],
-                unit(own.headings[used]),
-                SLOPE_SHARE * prior.steepness,
-                price * own.weights[used] * own.length / 3 / prior.sigma,
-            ),
-        ]
+        points, headings, weights = own.corridor
+        used = lengths(points - own.attractor) > prior.tip
+        prices = price * weights[used] * own.length / (3 * prior.sigma)
+        ascent = prior.ascent(points[used], headings[used], SLOPE_SHARE * prior.steepness, prices)
+        pieces = [prior.stationarity(), _peak(prior), ascent]
         labels = np.where(self.owners == index, 1.0, -1.0)
         if len(np.unique(labels)) == 2:
             pieces.append(prior.separation(self.points, labels, price * self.weights))
@@ -92,37 +96,49 @@ def _peak(prior: Prior) -> Dual:
     return prior.ascent(prior.attractor + prior.tip * outward, -outward, 0.3 * prior.steepness, HARD)
 
 
-def fit_potential(scene: Scene, index: int, solve: Solver, sigma: float | None, price: float | None) -> Potential:
+def fit_potential(
+    classes: Classes, index: int, solve: Solver, sigma: float | None, price: float | None
+) -> tuple[Potential, Certificate]:
     price = price or PRICE
-    prior = scene.prior(index, sigma or _best_sigma(scene, index, price))
-    taught = scene.dual(index, prior, price)
+    prior = classes.prior(index, sigma or _best_sigma(classes, index, price))
+    taught = classes.dual(index, prior, price)
     repairs: list[Dual] = []
     solution = None
     for round_number in range(MAX_ROUNDS):
         dual = joined(taught, *repairs)
         solution = solve(dual, solution)
         h = prior.potential(dual, solution)
-        traps = search_traps(h, scene.dimension, TRAP_MARGIN).traps
+        traps, region, cubes = search_traps(h, classes.dimension, TRAP_MARGIN)
         if not len(traps):
-            return h
+            return h, Certificate(region, cubes, round_number, h.fingerprint)
         if round_number < GENTLE_ROUNDS:
-            repairs.append(drains(prior, h, traps, scene.grasps[index].points, 10 * price))
+            repairs.append(drains(prior, h, traps, classes.grasps[index].points, 10 * price))
         else:
             repairs.append(straight_drains(prior, traps))
-    place = ", ".join(f"{value:.3f}" for value in traps[0, : scene.dimension])
+    place = ", ".join(f"{value:.3f}" for value in traps[0, : classes.dimension])
     raise TrainingError(
         f"h may have a maximum at ({place}), where the robot would stop, and {MAX_ROUNDS} repairs failed"
     )
 
 
-def _best_sigma(scene: Scene, index: int, price: float) -> float:
+def bare_cone(classes: Classes, index: int) -> tuple[Potential, Certificate]:
+    """An h with no support vectors. SEDS always approaches its attractor, so this h never bends it."""
+    prior = classes.prior(index, SIGMA_SHARES[0] * classes.length)
+    h = Potential(np.empty((TERM_ROWS, 0)), prior.sigma, 0.0, prior.attractor, prior.steepness, prior.tip)
+    _, region, cubes = search_traps(h, classes.dimension)
+    return h, Certificate(region, cubes, 0, h.fingerprint)
+
+
+def _best_sigma(classes: Classes, index: int, price: float) -> float:
     """The width at which the optimum is lowest: too wide pays for slack, too narrow for a bumpy h."""
     best, lowest = 0.0, np.inf
-    for share in SIGMA_SHARES:
-        prior = scene.prior(index, share * scene.grasps[index].length)
-        dual = scene.dual(index, prior, price)
-        value = objective(dual, solve_working_set(dual).multipliers)
-        if value > 0.9 * lowest - 1e-6:
+    for step, share in enumerate(SIGMA_SHARES):
+        prior = classes.prior(index, share * classes.grasps[index].length)
+        dual = classes.dual(index, prior, price)
+        multipliers = solve_working_set(dual).multipliers
+        value = (objective(dual, multipliers) + 1e-6) * NARROWING_PRICE**step
+        if value < lowest:
+            best, lowest = prior.sigma, value
+        elif not (multipliers == dual.upper).any():
             break
-        best, lowest = prior.sigma, value
     return best

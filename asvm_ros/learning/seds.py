@@ -6,11 +6,9 @@ A_k = (S − Sᵀ) − (RRᵀ + εI) is stable by construction, so the fit needs
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.special import logsumexp, softmax
 
 from asvm_ros.arrays import Array, lengths
-from asvm_ros.errors import TrainingError
 from asvm_ros.learning.samples import Samples
 from asvm_ros.motion.grasp import Seds
 
@@ -42,8 +40,8 @@ class Parameters(NamedTuple):
 
 
 def fit_seds(samples: Samples, dimension: int, objective: str = "mse", components: int = 5) -> Seds:
-    if objective not in OBJECTIVES:
-        raise TrainingError(f"no objective {objective!r}; choose from {', '.join(OBJECTIVES)}")
+    from scipy.optimize import minimize  # slow to import, and the default method does without
+
     x, v = (samples.positions - samples.attractor)[..., :dimension], samples.velocities[..., :dimension]
     length, speed = np.sqrt(np.mean(lengths(x) ** 2)), np.sqrt(np.mean(lengths(v) ** 2))
     start = _initial(x / length, v / speed, components)

@@ -12,7 +12,14 @@ TOLERANCE = 1e-4  # on a constraint, where the margin is 1
 MAX_ROUNDS = 2000
 MIN_ADDED = 24
 EQUALITY = 5  # DAQP's code
-DAQP_SETTINGS = {"primal_tol": 1e-9, "sing_tol": 1e-14, "eps_prox": 0.0, "iter_limit": 100_000, "cycle_tol": 100}
+DAQP_SETTINGS = {
+    "primal_tol": 1e-6,
+    "sing_tol": 1e-18,
+    "zero_tol": 1e-16,
+    "eps_prox": 0.0,
+    "iter_limit": 100_000,
+    "cycle_tol": 100,
+}
 
 
 def solve_working_set(dual: Dual, start: Solution | None = None) -> Solution:

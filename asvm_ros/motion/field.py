@@ -1,7 +1,6 @@
 """The modulated dynamical system, compiled: follow f, bent just enough that h rises (eq. 1 and 2)."""
 
 from collections.abc import Sequence
-from math import inf, nan
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +16,9 @@ from asvm_ros.motion.vectors import Vector, direction, dot, minus, norm, plus, s
 ATTRACTOR, TERM_COUNT, SIGMA, BIAS, STEEPNESS, TIP = 0, 3, 4, 5, 6, 7
 NODE_COUNT, IS_SEDS, MIN_CLIMB, WIDTH, REACH, LOOKAHEAD, CRUISE_SPEED, FINAL_GAIN, CONSTANTS = range(8, 17)
 
+HEIGHT = 3  # column of a survey, after ∇h
+
+BOUNDARY_BAND, BOUNDARY_SHARE, LINED_UP = 2.0, 0.1, 0.1
 MIN_CLIMB_SHARE = 0.03  # of the speed goes up ∇h, at least
 FINAL_APPROACH = 0.5  # widths from the attractor, where the straight line to it has half the say
 
@@ -62,14 +64,15 @@ def height(constants: Array, terms: Array, grasp: int, x: Vector) -> tuple[float
 
 
 @compiled
-def owner(constants: Array, terms: Array, x: Vector) -> tuple[int, Vector]:
-    """The grasp with the greatest h, and that h's gradient."""
-    best, greatest, best_gradient = 0, -inf, (nan, nan, nan)
+def survey(constants: Array, terms: Array, x: Vector, out: Array) -> int:
+    """Fills each grasp's row of `out` with its ∇h and h. Returns the grasp with the greatest h."""
+    best = 0
     for grasp in range(len(constants)):
-        value, gradient = height(constants, terms, grasp, x)
-        if value > greatest:
-            best, greatest, best_gradient = grasp, value, gradient
-    return best, best_gradient
+        out[grasp, HEIGHT], gradient = height(constants, terms, grasp, x)
+        store(out[grasp], 0, gradient)
+        if out[grasp, HEIGHT] > out[best, HEIGHT]:
+            best = grasp
+    return best
 
 
 @compiled
@@ -93,7 +96,7 @@ def modulated(own: Array, nominal: Array, x: Vector, gradient: Vector) -> Vector
     wanted = plus(scaled(1.0 - straight, wanted), straight, direction(home))
     # Where f is weak (opposing takes) or points downhill, what it lacks is made up by ∇h, so nothing stalls.
     agreement = dot(wanted, uphill)
-    climb = MIN_CLIMB_SHARE + max(0.0, -agreement) ** 2 + max(0.0, 0.5 - norm(wanted))
+    climb = MIN_CLIMB_SHARE + 0.5 * share * far_weight + max(0.0, -agreement) ** 2 + max(0.0, 0.5 - norm(wanted))
     speed = min(1.0 / (share * (pace + far_weight / own[CRUISE_SPEED])), own[FINAL_GAIN] * distance)
     return scaled(speed, direction(_climbing(wanted, uphill, climb)))
 
@@ -104,13 +107,37 @@ def _climbing(velocity: Vector, uphill: Vector, min_climb: float) -> Vector:
 
 
 @compiled
-def velocity(constants: Array, terms: Array, nominal: Array, grasp: int, x: Vector) -> Vector:
-    """Towards one grasp; a negative index means the one that owns x."""
-    if grasp < 0:
-        grasp, gradient = owner(constants, terms, x)
-    else:
-        gradient = height(constants, terms, grasp, x)[1]
-    return modulated(constants[grasp], nominal[grasp], x, gradient)
+def within_region(velocity: Vector, constants: Array, surveyed: Array, grasp: int, x: Vector) -> Vector:
+    """Near a boundary, turn towards a direction that raises both h and its lead over the rival's h.
+
+    A rising h alone does not keep another from rising faster. Where the two gradients line up, no direction raises
+    both, and the motion crosses, straight uphill.
+    """
+    speed, heading, gradient = norm(velocity), direction(velocity), vector_at(surveyed[grasp], 0)
+    band = min(BOUNDARY_BAND * constants[grasp, WIDTH], 0.3 * norm(minus(x, vector_at(constants[grasp], ATTRACTOR))))
+    for rival in range(len(surveyed)):
+        inward = minus(gradient, vector_at(surveyed[rival], 0))
+        lead = surveyed[grasp, HEIGHT] - surveyed[rival, HEIGHT]
+        if rival == grasp or not 0.0 <= lead < band * norm(inward):
+            continue
+        nearness, inward, uphill = 1.0 - lead / (band * norm(inward)), direction(inward), direction(gradient)
+        safe = direction(plus(uphill, min((1.0 + dot(uphill, inward)) / LINED_UP, 1.0), inward))
+        lacking = max((1 + BOUNDARY_SHARE) * nearness - 1.0 - dot(heading, inward), 0.0)
+        # Where the rival's motion crosses over, ours starts as that one ends, with no corner.
+        inflow = nearness * max(dot(direction(vector_at(surveyed[rival], 0)), inward), 0.0)
+        share = max(lacking / max(dot(minus(safe, heading), inward), lacking, 0.2), inflow**4)
+        heading = direction(plus(heading, share, minus(safe, heading)))
+    return scaled(speed, heading)
+
+
+@compiled
+def velocity(constants: Array, terms: Array, nominal: Array, grasp: int, x: Vector, surveyed: Array) -> Vector:
+    """Towards one grasp; a negative index means the one that owns x. `surveyed` is room for `survey`."""
+    if grasp >= 0:
+        return modulated(constants[grasp], nominal[grasp], x, height(constants, terms, grasp, x)[1])
+    grasp = survey(constants, terms, x, surveyed)
+    free = modulated(constants[grasp], nominal[grasp], x, vector_at(surveyed[grasp], 0))
+    return within_region(free, constants, surveyed, grasp, x)
 
 
 @compiled
@@ -122,8 +149,9 @@ def _point(points: Array, index: int) -> Vector:
 def velocities(constants: Array, terms: Array, nominal: Array, grasp: int, points: Array, out: Array) -> None:
     """Points and out are (N,) or (P, N), and contiguous."""
     points, out = points.reshape(-1, points.shape[-1]), out.reshape(-1, points.shape[-1])
+    surveyed = np.empty((len(constants), HEIGHT + 1))
     for index in range(len(points)):
-        result = velocity(constants, terms, nominal, grasp, _point(points, index))
+        result = velocity(constants, terms, nominal, grasp, _point(points, index), surveyed)
         for axis in range(out.shape[1]):
             out[index, axis] = result[axis]
 
@@ -141,13 +169,13 @@ def heights(constants: Array, terms: Array, points: Array) -> Array:
 @compiled
 def path(constants: Array, terms: Array, nominal: Array, grasp: int, start: Vector, step: float, most: int) -> Array:
     """The streamline from start, in steps of one length, until an attractor is within a step."""
-    points, x = np.empty((most, 3)), start
+    points, x, surveyed = np.empty((most, 3)), start, np.empty((len(constants), HEIGHT + 1))
     for index in range(most):
         store(points[index], 0, x)
-        target = owner(constants, terms, x)[0] if grasp < 0 else grasp
+        target = survey(constants, terms, x, surveyed) if grasp < 0 else grasp
         if norm(minus(vector_at(constants[target], ATTRACTOR), x)) <= step:
             return points[: index + 1]
-        x = plus(x, step, direction(velocity(constants, terms, nominal, grasp, x)))
+        x = plus(x, step, direction(velocity(constants, terms, nominal, grasp, x, surveyed)))
     return points
 
 

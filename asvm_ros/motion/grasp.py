@@ -1,5 +1,6 @@
 """What a model holds for each grasp."""
 
+import zlib
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,6 +18,20 @@ class Potential:
     attractor: Array  # (3,) m
     steepness: float  # κ, 1/m; zero in the paper's method
     tip: float  # s, m: the cone is rounded within this distance
+
+    @property
+    def fingerprint(self) -> float:
+        return float(zlib.crc32(np.hstack([np.ravel(value) for value in vars(self).values()]).astype("<f8").tobytes()))
+
+
+@dataclass(frozen=True, eq=False)
+class Certificate:
+    """Proof that an h has no maximum but its attractor."""
+
+    region: Array  # (2, 3) m: corners of the box that branch and bound cleared; outside it, the cone decides
+    cubes: float  # examined
+    repairs: float  # rounds of them
+    fingerprint: float  # of the h that it is for
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +61,7 @@ class Grasp:
     nominal: Guide | Seds
     orientation: Array | None  # (4,) in ROS order
     takes: Array  # (takes, points, 3) m, evenly spaced along each path, for display
+    certificate: Certificate | None = None
 
     @property
     def pose(self) -> Array:

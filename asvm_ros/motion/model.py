@@ -1,14 +1,16 @@
 """The trained model."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
+from warnings import warn
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from asvm_ros.arrays import Array, arc_length, in_3d
-from asvm_ros.errors import ModelError
+from asvm_ros.errors import ModelError, UncertifiedWarning
 from asvm_ros.motion import field
 from asvm_ros.motion.grasp import Grasp
 from asvm_ros.motion.model_file import read_model, write_model
@@ -18,7 +20,7 @@ class Model:
     """A velocity field with one attractor per grasp. Positions are in m, in the frame of the takes."""
 
     def __init__(self, parts: Sequence[Grasp], dimension: int, in_object_frame: bool) -> None:
-        self.parts = tuple(parts)
+        self.parts = tuple(_with_valid_certificate(part) for part in parts)
         self.dimension = dimension
         self.in_object_frame = in_object_frame
         self.field = field.pack(parts)
@@ -26,6 +28,11 @@ class Model:
         self.attractors: Array = np.array([part.potential.attractor[:dimension] for part in parts])
         orientations = np.array([part.pose[3:] for part in parts])
         self.orientations: Array | None = None if np.isnan(orientations).all() else orientations
+
+    @property
+    def certified(self) -> bool:
+        """Whether it is proven that no grasp's h has a maximum but its attractor."""
+        return all(part.certificate for part in self.parts)
 
     def velocity(self, x: ArrayLike, grasp: int | None = None) -> Array:
         """m/s, shaped like x: towards the grasp with this index, or by default towards the one that owns x."""
@@ -47,12 +54,13 @@ class Model:
 
     def path(self, start: ArrayLike, grasp: int | None = None) -> Array:
         """The streamline from one point to its attractor, (P, N)."""
-        step = min(arc_length(part.takes[0])[-1] for part in self.parts) / 100
+        step = min(arc_length(part.takes[0])[-1] for part in self.parts) / 300
         index = -1 if grasp is None else self._index(grasp)
-        return field.path(*self.field, index, tuple(in_3d(self._points(start))), step, 5000)[:, : self.dimension]
+        return field.path(*self.field, index, tuple(in_3d(self._points(start))), step, 10_000)[:, : self.dimension]
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model; the file is replaced in one step, or left as it was."""
+        _warn_unless_certified(self, path)
         write_model(Path(path).expanduser(), self.parts, self.dimension, self.in_object_frame)
 
     def _points(self, x: ArrayLike) -> Array:
@@ -73,4 +81,20 @@ class Model:
 
 
 def load(path: str | PathLike[str]) -> Model:
-    return Model(*read_model(Path(path).expanduser()))
+    model = Model(*read_model(Path(path).expanduser()))
+    _warn_unless_certified(model, path)
+    return model
+
+
+def _warn_unless_certified(model: Model, path: str | PathLike[str]) -> None:
+    if names := [part.name for part in model.parts if not part.certificate]:
+        warn(
+            f"{path}: not certified, so the motion may stop short of {', '.join(names)}",
+            UncertifiedWarning,
+            stacklevel=3,
+        )
+
+
+def _with_valid_certificate(part: Grasp) -> Grasp:
+    valid = part.certificate and part.certificate.fingerprint == part.potential.fingerprint
+    return part if valid else replace(part, certificate=None)

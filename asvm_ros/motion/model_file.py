@@ -2,7 +2,6 @@
 
 import io
 import json
-import zipfile
 from collections.abc import Mapping, Sequence
 from dataclasses import fields
 from pathlib import Path
@@ -13,7 +12,7 @@ import numpy as np
 from asvm_ros.arrays import Array
 from asvm_ros.errors import ModelError
 from asvm_ros.files import write_atomically
-from asvm_ros.motion.grasp import Grasp, Guide, Potential, Seds
+from asvm_ros.motion.grasp import Certificate, Grasp, Guide, Potential, Seds
 from asvm_ros.motion.kernel import TERM_ROWS
 from asvm_ros.motion.nominal import COMPONENT_ROWS, NODE_ROWS, PACE
 
@@ -27,9 +26,10 @@ SHAPES: dict[str, tuple[int | None, ...]] = {
     "nodes": (NODE_ROWS, None),
     "components": (COMPONENT_ROWS, None),
     "orientation": (4,),
+    "region": (2, 3),
     "takes": (None, None, 3),
 }
-POSITIVE = {"sigma", "tip", "width", "reach", "lookahead", "cruise_speed", "final_gain", "min_climb"}
+POSITIVE = {"sigma", "tip", "width", "reach", "lookahead", "cruise_speed", "final_gain"}
 
 
 def write_model(path: Path, grasps: Sequence[Grasp], dimension: int, in_object_frame: bool) -> None:
@@ -39,13 +39,17 @@ def write_model(path: Path, grasps: Sequence[Grasp], dimension: int, in_object_f
         "version": VERSION,
         "dimension": dimension,
         "in_object_frame": in_object_frame,
-        "grasps": [{"name": grasp.name, "nominal": kinds[type(grasp.nominal)]} for grasp in grasps],
+        "grasps": [
+            {"name": grasp.name, "nominal": kinds[type(grasp.nominal)], "oriented": grasp.orientation is not None}
+            for grasp in grasps
+        ],
     }
     arrays: dict[str, Any] = {"header": json.dumps(header)}
     for index, grasp in enumerate(grasps):
         entries = {
             **vars(grasp.potential),
             **vars(grasp.nominal),
+            **(vars(grasp.certificate) if grasp.certificate else {}),
             "orientation": grasp.orientation,
             "takes": grasp.takes,
         }
@@ -63,10 +67,16 @@ def check_destination(path: Path) -> None:
     """A slip such as `-o take03.bag` must not cost a take."""
     if path.is_dir():
         raise ModelError(f"{path}: is a folder; name the model file")
-    if path.exists() and not (
-        path.is_file() and (path.suffix == ".npz" or zipfile.is_zipfile(path) or not path.stat().st_size)
-    ):
+    if path.exists() and not (path.is_file() and (path.suffix == ".npz" or not path.stat().st_size or _is_model(path))):
         raise ModelError(f"{path}: exists and is not a model, so it is not replaced")
+
+
+def _is_model(path: Path) -> bool:
+    try:
+        read_model(path)
+    except ModelError:
+        return False
+    return True
 
 
 def read_model(path: Path) -> tuple[list[Grasp], int, bool]:
@@ -80,7 +90,7 @@ def read_model(path: Path) -> tuple[list[Grasp], int, bool]:
     except OSError as error:
         raise ModelError(f"{path}: {error.strerror or error}") from error
     except Exception as error:  # zipfile, NumPy and json each have their own, for each kind of damage
-        cause = error.args[0] if isinstance(error, KeyError) else error
+        cause = f"missing: {error.args[0]}" if isinstance(error, KeyError) else error
         raise ModelError(f"{path}: damaged, or not an asvm_ros model ({cause})") from error
 
 
@@ -98,15 +108,17 @@ def _parse(path: Path, arrays: Mapping[str, Array]) -> tuple[list[Grasp], int, b
     return grasps, int(header["dimension"]), bool(header["in_object_frame"])
 
 
-def _grasp(arrays: Mapping[str, Array], index: int, entry: dict[str, str]) -> Grasp:
+def _grasp(arrays: Mapping[str, Array], index: int, entry: dict[str, Any]) -> Grasp:
     def read(name: str) -> Any:
         return _checked(f"{index}/{name}", name, arrays[f"{index}/{name}"].astype(np.float64, casting="safe"))
 
     def part(kind: type) -> Any:
         return kind(**{field.name: read(field.name) for field in fields(kind)})
 
-    orientation = read("orientation") if f"{index}/orientation" in arrays else None
-    return Grasp(str(entry["name"]), part(Potential), part(NOMINAL_KINDS[entry["nominal"]]), orientation, read("takes"))
+    orientation = read("orientation") if entry["oriented"] else None
+    certificate = part(Certificate) if f"{index}/region" in arrays else None
+    nominal = part(NOMINAL_KINDS[entry["nominal"]])
+    return Grasp(str(entry["name"]), part(Potential), nominal, orientation, read("takes"), certificate)
 
 
 def _checked(key: str, name: str, array: Array) -> Array | float:

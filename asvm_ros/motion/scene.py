@@ -57,7 +57,7 @@ class Scene:
         self._changed = True
 
     def at(self, time: float) -> Snapshot:
-        if time > self._next_expiry:
+        if self._changed or time > self._next_expiry:
             self._obstacles = {key: entry for key, entry in self._obstacles.items() if entry.expires >= time}
             self._changed = True
         if self._changed or self._object_seen != self.object.seen:

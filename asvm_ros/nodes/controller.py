@@ -197,4 +197,5 @@ class Controller(LifecycleNode):
     def _describe(self) -> tuple[str, dict[str, str]]:
         now, status = self.senses.now(), self._status.text or ""
         ages = {"joint_states_age_s": self.senses.joints.age(now), "object_pose_age_s": self.senses.object_age(now)}
-        return status if status.startswith("stopped") else "", {name: f"{age:.3f}" for name, age in ages.items()}
+        doubt = "the model is not certified" if self._reacher and not self._reacher.model.certified else ""
+        return status if status.startswith("stopped") else doubt, {name: f"{age:.3f}" for name, age in ages.items()}

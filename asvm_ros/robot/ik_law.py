@@ -10,7 +10,7 @@ import numpy as np
 from asvm_ros.arrays import Array
 from asvm_ros.compiled import compiled
 from asvm_ros.motion.poses import to_world
-from asvm_ros.motion.vectors import Vector, column, scaled, store, vector_at
+from asvm_ros.motion.vectors import Vector, column, norm, scaled, store, vector_at
 from asvm_ros.robot.clearance import (
     APPROACH_GAIN,
     ARM_BRAKING,
@@ -21,11 +21,15 @@ from asvm_ros.robot.clearance import (
 )
 from asvm_ros.robot.least_squares import factor, inner, project, solve
 
-DAMPING = 0.03  # λ, m
+DAMPING = 0.015  # λ, m
+# s·m: λ² grows with the part of the twist that cannot be met, or an arm at full stretch would shake (Levenberg-Marquardt).
+SHORTFALL_DAMPING = 0.15
 TURN_LENGTH = 0.25  # m: an error of 1 rad/s counts as this many m/s
-# The base is parked while the arm alone needs less than the first of these, in rad of joint motion per m of the tool's.
-EASY_STRAIN, FULL_STRAIN = 7.0, 13.0
-PARKED_WEIGHT, DRIVING_WEIGHT, PARKED_SPEED = 1e5, 4.0, 1e-3
+MAX_GOAL = 1.5  # m/s
+# The base is parked while the arm's strain is under the first of these. Strain is 1 if each joint moves the tool the
+# way that it is to go, and grows as they work against each other, as near full stretch, or fall short.
+EASY_STRAIN, FULL_STRAIN, SHORTFALL_STRAIN = 3.3, 5.5, 15.0
+PARKED_WEIGHT, DRIVING_WEIGHT, PARKED_SPEED = 4e5, 4.0, 1e-3
 UNDER_WAY = 0.15  # m/s
 # Posture costs joint motion in proportion to the tool's, so a tool at rest leaves the arm at rest.
 HOME_GAIN, LIMIT_PULL = 2.0, 12.0  # rad per m, at 1 rad from home and at a limit
@@ -60,31 +64,26 @@ def joint_velocities(
     count = _add_workspace(setup, twists, tool, rows, 2 * size)
     rows = rows[: add_dampers(parts, spheres, own, solids, base, twists, poses, rows, count)]
 
-    jacobian, goal = np.empty((size, 6)), twist.copy()
-    store(goal, 3, scaled(TURN_LENGTH, vector_at(twist, 3)))
-    for joint in range(size):
-        store(jacobian[joint], 0, point_velocity(twists, joint, tool))
-        store(jacobian[joint], 3, scaled(TURN_LENGTH, column(twists, 3, joint)))
-    hessian, wanted = np.empty((size, size)), np.empty(size)
-    weight = PARKED_WEIGHT
+    jacobian, goal = _task(twists, tool, twist)
+    speed, hessian, wanted = sqrt(inner(goal, goal)), np.empty((size, size)), np.empty(size)
+    damping, weight = DAMPING**2, PARKED_WEIGHT
+    shortfall = _solve(jacobian, goal, base, damping, weight, rows, hessian, wanted)
     if base:
-        _damped(jacobian, goal, base, weight, hessian, wanted)
-        project(hessian, wanted, rows)
-        need = (_strain(jacobian, goal, wanted) - EASY_STRAIN) / (FULL_STRAIN - EASY_STRAIN)
+        need = (_strain(jacobian, wanted, shortfall) / max(speed, 1e-9) - EASY_STRAIN) / (FULL_STRAIN - EASY_STRAIN)
         # A base that is under way drives on, so that the arm does not arrive at full stretch.
-        need = min(max(need, sqrt(inner(velocities[:base], velocities[:base])) / UNDER_WAY - 0.1, 0.0), 1.0)
-        weight = 1.0 / (1.0 / PARKED_WEIGHT + need * need / DRIVING_WEIGHT)
-    _damped(jacobian, goal, base, weight, hessian, wanted)
-    _add_posture(joints, q, sqrt(inner(goal, goal)), base, weight, hessian, wanted)
+        need = min(max(need, sqrt(inner(velocities[:base], velocities[:base])) / UNDER_WAY - 0.1), 1.0)
+        if need > 0.0:
+            weight = 1.0 / (1.0 / PARKED_WEIGHT + need * need / DRIVING_WEIGHT)
+            shortfall = _solve(jacobian, goal, base, damping, weight, rows, hessian, wanted)
+    damping += SHORTFALL_DAMPING * shortfall * shortfall / max(speed, 1e-9)
+    _damped(jacobian, goal, base, damping, weight, hessian, wanted)
+    _add_posture(joints, q, speed, base, damping, weight, hessian, wanted)
+    _slow_alike(joints, wanted)
     project(hessian, wanted, rows)
-    _within_reach_of_drives(joints, interval, hessian, wanted, rows, velocities)
+    parked = weight == PARKED_WEIGHT and inner(wanted[:base], wanted[:base]) < PARKED_SPEED**2
+    _within_reach_of_drives(joints, base if parked else 0, interval, hessian, wanted, rows, velocities)
     for joint in range(size):
-        parked = (
-            joint < base
-            and max(abs(wanted[joint]), abs(velocities[joint])) < PARKED_SPEED
-            and weight > PARKED_WEIGHT / 2
-        )
-        velocities[joint] = 0.0 if parked else wanted[joint]
+        velocities[joint] = wanted[joint]
 
 
 @compiled
@@ -113,29 +112,67 @@ def _add_workspace(setup: Array, twists: Array, tool: Vector, rows: Array, count
 
 
 @compiled
-def _damped(jacobian: Array, goal: Array, base: int, base_weight: float, hessian: Array, out: Array) -> None:
+def _task(twists: Array, tool: Vector, twist: Array) -> tuple[Array, Array]:
+    """Jᵀ and v, with turning weighted as a length."""
+    jacobian, goal = np.empty((twists.shape[1], 6)), twist.copy()
+    store(goal, 3, scaled(TURN_LENGTH, vector_at(twist, 3)))
+    excess = max(sqrt(inner(goal, goal)) / MAX_GOAL, 1.0)
+    for axis in range(6):
+        goal[axis] /= excess
+    for joint in range(len(jacobian)):
+        store(jacobian[joint], 0, point_velocity(twists, joint, tool))
+        store(jacobian[joint], 3, scaled(TURN_LENGTH, column(twists, 3, joint)))
+    return jacobian, goal
+
+
+@compiled
+def _damped(
+    jacobian: Array, goal: Array, base: int, damping: float, base_weight: float, hessian: Array, out: Array
+) -> None:
     """Factor the Hessian, and solve with no limits."""
     for joint in range(len(out)):
         for other in range(joint + 1):
             hessian[joint, other] = inner(jacobian[joint], jacobian[other])
-        hessian[joint, joint] += DAMPING**2 * (base_weight if joint < base else 1.0)
+        hessian[joint, joint] += DAMPING**2 * base_weight if joint < base else damping
         out[joint] = inner(jacobian[joint], goal)
     factor(hessian, len(out))
     solve(hessian, len(out), out)
 
 
 @compiled
-def _strain(jacobian: Array, goal: Array, velocities: Array) -> float:
-    """The cost of these velocities, as joint speed per speed of the tool."""
-    cost = inner(velocities, velocities)
+def _solve(
+    jacobian: Array, goal: Array, base: int, damping: float, base_weight: float, rows: Array, hessian: Array, out: Array
+) -> float:
+    """Solve within the inequalities, and return the part of the twist that is not met."""
+    _damped(jacobian, goal, base, damping, base_weight, hessian, out)
+    project(hessian, out, rows)
+    shortfall = 0.0
     for axis in range(6):
-        cost += ((inner(jacobian[:, axis], velocities) - goal[axis]) / DAMPING) ** 2
-    return sqrt(cost / max(inner(goal, goal), 1e-12))
+        shortfall += (inner(jacobian[:, axis], out) - goal[axis]) ** 2
+    return sqrt(shortfall)
+
+
+@compiled
+def _strain(jacobian: Array, velocities: Array, shortfall: float) -> float:
+    strain = (SHORTFALL_STRAIN * shortfall) ** 2
+    for joint in range(len(velocities)):
+        strain += (velocities[joint] * norm(vector_at(jacobian[joint], 0))) ** 2
+    return sqrt(strain)
+
+
+@compiled
+def _slow_alike(joints: Array, velocities: Array) -> None:
+    """Within the speed limits, and in the same direction."""
+    excess = 1.0
+    for joint in range(len(velocities)):
+        excess = max(excess, abs(velocities[joint]) / joints[SPEED, joint])
+    for joint in range(len(velocities)):
+        velocities[joint] /= excess
 
 
 @compiled
 def _add_posture(
-    joints: Array, q: Array, speed: float, base: int, base_weight: float, hessian: Array, out: Array
+    joints: Array, q: Array, speed: float, base: int, damping: float, base_weight: float, hessian: Array, out: Array
 ) -> None:
     size, activity = len(q), min(max(speed - IDLE_SPEED, 0.0), BUSY_SPEED)
     pull = np.zeros(size)
@@ -146,7 +183,7 @@ def _add_posture(
         pull[joint] = activity * (HOME_GAIN * homeward - LIMIT_PULL * outward**3)
     for _ in range(2):  # damping makes one projection into the null space leak into the tool's motion
         for joint in range(size):
-            pull[joint] *= DAMPING**2 * (base_weight if joint < base else 1.0)
+            pull[joint] *= DAMPING**2 * base_weight if joint < base else damping
         solve(hessian, size, pull)
     for joint in range(size):
         out[joint] += pull[joint]
@@ -154,16 +191,16 @@ def _add_posture(
 
 @compiled
 def _within_reach_of_drives(
-    joints: Array, interval: float, hessian: Array, wanted: Array, rows: Array, previous: Array
+    joints: Array, parked: int, interval: float, hessian: Array, wanted: Array, rows: Array, previous: Array
 ) -> None:
-    """Slow all joints alike, which keeps the tool's direction. What one cannot do in time, the others make up for."""
-    size, excess = len(wanted), 1.0
+    """What one joint cannot do in this interval, the others make up for where they can."""
+    size = len(wanted)
+    _slow_alike(joints, wanted)
     for joint in range(size):
-        excess = max(excess, abs(wanted[joint]) / joints[SPEED, joint])
-    for joint in range(size):
-        wanted[joint] /= excess
         change, speed = joints[ACCELERATION, joint] * interval, joints[SPEED, joint]
         slowest, fastest = max(previous[joint] - change, -speed), min(previous[joint] + change, speed)
+        if joint < parked:
+            slowest = fastest = min(max(0.0, slowest), fastest)
         rows[joint, size] = min(max(rows[joint, size], slowest), fastest)
         rows[size + joint, size] = -min(max(-rows[size + joint, size], slowest), fastest)
     project(hessian, wanted, rows)

@@ -1,0 +1,78 @@
+"""Plots of a model, on Matplotlib's axes."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.colors import ListedColormap
+
+from asvm_ros.arrays import Array
+from asvm_ros.motion.kernel import CENTRE, VALUE
+from asvm_ros.motion.model import Model
+from asvm_ros.view.picture import grasp_colour
+
+GRID = 160
+BORDER = 0.25  # of the takes' extent
+
+
+def colour(index: int) -> Array:
+    return np.array(grasp_colour(index)) / 255
+
+
+def draw_field(axes: Any, model: Model, plane: tuple[int, int] = (0, 1), through: Array | None = None) -> None:
+    """Regions and streamlines on a plane of two axes. A 3-D field is cut through a point, and projected."""
+    cloud = np.vstack([part.takes.reshape(-1, 3) for part in model.parts])[:, plane]
+    border = BORDER * np.ptp(cloud, axis=0).max()
+    across, up = (np.linspace(values.min() - border, values.max() + border, GRID) for values in cloud.T)
+    points = np.tile(model.attractors.mean(axis=0) if through is None else through, (GRID, GRID, 1))
+    points[..., plane] = np.dstack(np.meshgrid(across, up))
+    count = len(model.grasps)
+    shades = ListedColormap([0.8 + 0.2 * colour(index) for index in range(count)])
+    extent = across[0], across[-1], up[0], up[-1]
+    axes.imshow(
+        model.select(points),
+        cmap=shades,
+        vmin=-0.5,
+        vmax=count - 0.5,
+        extent=extent,
+        origin="lower",
+        interpolation="nearest",
+    )
+    flow = model.velocity(points)
+    axes.streamplot(
+        across, up, flow[..., plane[0]], flow[..., plane[1]], color="0.45", linewidth=0.5, density=0.9, arrowsize=0.6
+    )
+    axes.set(xlim=extent[:2], ylim=extent[2:])
+
+
+def draw_takes(axes: Any, model: Model, plane: tuple[int, int] = (0, 1)) -> None:
+    for index, part in enumerate(model.parts):
+        axes.plot(part.takes[..., plane[0]].T, part.takes[..., plane[1]].T, color=colour(index), linewidth=1.2)
+        axes.plot(
+            *part.potential.attractor[list(plane)],
+            "*",
+            color=colour(index),
+            markeredgecolor="black",
+            markersize=14,
+            zorder=5,
+        )
+    axes.set(aspect="equal", xlabel=f"{'xyz'[plane[0]]}, m", ylabel=f"{'xyz'[plane[1]]}, m")
+
+
+def draw_paths(axes: Any, model: Model, plane: tuple[int, int] = (0, 1)) -> None:
+    """The model's path from the start of each take."""
+    for index, part in enumerate(model.parts):
+        for take in part.takes:
+            axes.plot(
+                *model.path(take[0, : model.dimension], index)[:, plane].T, "--", color="black", linewidth=0.7, zorder=3
+            )
+
+
+def draw_support_vectors(axes: Any, model: Model, plane: tuple[int, int] = (0, 1)) -> None:
+    """α as circles; β and γ as triangles."""
+    for index, part in enumerate(model.parts):
+        terms = part.potential.terms
+        for marker, chosen in (("o", terms[VALUE] != 0), ("^", terms[VALUE] == 0)):
+            x, y = terms[CENTRE:VALUE][list(plane)][:, chosen]
+            axes.plot(
+                x, y, marker, markersize=5, markerfacecolor="white", markeredgecolor=0.7 * colour(index), zorder=4
+            )
