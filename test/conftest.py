@@ -25,9 +25,10 @@ def private_cache():
 
 @pytest.fixture(autouse=True)
 def private_domain():
-    """Another one each time, so that no test hears the remains of the last."""
+    """Another one each time, so that no test hears the remains of the last. The test's own graph then claims it."""
     with own_domain(private=True):
-        yield
+        pass
+    yield
     del os.environ["ROS_DOMAIN_ID"]
 
 

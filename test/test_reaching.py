@@ -35,6 +35,12 @@ def turned(angle):
     return advanced(pitcher.START, np.array([0, 0, 0, 0, 0, angle]), 1.0)
 
 
+def out_of_reach(episode, rng):
+    """The handle ends up facing away, beyond the middle of the table."""
+    episode.run(2500)
+    episode.world.carry_object_to(turned(np.pi) + [0.15, 0, 0, 0, 0, 0, 0])
+
+
 def test_the_real_takes_are_reached_from_random_postures(lwr_model):
     assert all(outcome.succeeded for outcome in run_episodes("reach", Simulation(lwr_model), 7, range(8)))
 
@@ -58,7 +64,7 @@ def test_a_touch_counts_as_a_failure(simulation):
     assert not outcome.succeeded
 
 
-@pytest.mark.parametrize("disturbance", [disturbances.disable, disturbances.block, disturbances.turn_away])
+@pytest.mark.parametrize("disturbance", [disturbances.disable, disturbances.block, out_of_reach])
 def test_it_changes_grasp_with_no_stop_and_no_jump(simulation, disturbance):
     log, episode = recorded(simulation), Episode(simulation)
     disturbance(episode, np.random.default_rng(0))

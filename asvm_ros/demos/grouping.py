@@ -39,5 +39,5 @@ def _gap(first: Take, second: Take, extent: float) -> float:
     gap = lengths(in_3d(first.positions[-1]) - in_3d(second.positions[-1])) / (SAME_PLACE * extent)
     if first.orientation is None or second.orientation is None:
         return float(gap)
-    angle = 2 * np.arccos(min(abs(first.orientation @ second.orientation), 1.0))
+    angle = 2 * np.arccos(np.clip(abs(first.orientation @ second.orientation), 0, 1))
     return float(max(gap, angle / SAME_ORIENTATION))

@@ -1,4 +1,4 @@
-"""The text format of the A-SVM authors' code: classes, dimension, then per class its takes, per take its length and rows."""
+"""The A-SVM authors' text format: classes, dimension, then per class its takes, per take its length and rows."""
 
 from itertools import islice
 from pathlib import Path

@@ -37,7 +37,7 @@ def solve_working_set(dual: Dual, start: Solution | None = None) -> Solution:
         if round_number and violation.max() < TOLERANCE:
             return Solution(multipliers, bias)
         # A round that only moved the bias drops nothing, or the same few constraints would take turns for ever.
-        value = (dual.targets - 0.5 * response) @ multipliers
+        value = float((dual.targets - 0.5 * response) @ multipliers)
         if value > best + 1e-12:
             best, working = value, np.flatnonzero(can_rise & can_fall)
         violation[working] = 0.0

@@ -82,7 +82,7 @@ def modulated(own: Array, nominal: Array, x: Vector, gradient: Vector) -> Vector
     uphill = direction(gradient if norm(gradient) > 0.0 else home)
     if own[IS_SEDS]:
         velocity = seds_velocity(nominal, int(own[NODE_COUNT]), scaled(-1.0, home))
-        return _climbing(velocity, uphill, own[MIN_CLIMB])
+        return climbing(velocity, uphill, own[MIN_CLIMB])
 
     weight, heading, offset, pace = regress(nominal, int(own[NODE_COUNT]), own[WIDTH], x)
     far_weight = closeness(own[REACH] ** 2, own[WIDTH])
@@ -98,11 +98,11 @@ def modulated(own: Array, nominal: Array, x: Vector, gradient: Vector) -> Vector
     agreement = dot(wanted, uphill)
     climb = MIN_CLIMB_SHARE + 0.5 * share * far_weight + max(0.0, -agreement) ** 2 + max(0.0, 0.5 - norm(wanted))
     speed = min(1.0 / (share * (pace + far_weight / own[CRUISE_SPEED])), own[FINAL_GAIN] * distance)
-    return scaled(speed, direction(_climbing(wanted, uphill, climb)))
+    return scaled(speed, direction(climbing(wanted, uphill, climb)))
 
 
 @compiled
-def _climbing(velocity: Vector, uphill: Vector, min_climb: float) -> Vector:
+def climbing(velocity: Vector, uphill: Vector, min_climb: float) -> Vector:
     return plus(velocity, max(0.0, min_climb - dot(velocity, uphill)), uphill)
 
 

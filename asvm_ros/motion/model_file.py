@@ -82,7 +82,7 @@ def _is_model(path: Path) -> bool:
 def read_model(path: Path) -> tuple[list[Grasp], int, bool]:
     try:
         with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as arrays:
-            if sum(entry.file_size for entry in arrays.zip.infolist()) > MAX_BYTES:
+            if arrays.zip and sum(entry.file_size for entry in arrays.zip.infolist()) > MAX_BYTES:
                 raise ValueError(f"it holds more than {MAX_BYTES // 10**6} MB")
             return _parse(path, arrays)
     except ModelError:

@@ -38,7 +38,7 @@ def choose(
     target: Array,
     solids: Array,
 ) -> tuple[int, Vector]:
-    """The allowed grasp with the greatest h, and its ∇h. One that is blocked is a last resort, the nearest miss first."""
+    """The allowed grasp with the greatest h, and its ∇h. A blocked one is a last resort, the nearest miss first."""
     best, greatest, best_gradient = -1, -inf, ZERO
     for grasp in range(len(grasps)):
         if not grasps[grasp, ALLOWED]:

@@ -19,7 +19,7 @@ FAST, FAST_TWIST, MEAN, LAST, LAST_STEP, NOISE, AGE, STATE_SIZE = 0, 7, 13, 20, 
 
 
 class Tracker:
-    """A quick filter follows a body that moves. One that only seems to, by noise, gets its mean pose and no velocity."""
+    """A quick filter follows a moving body. One that only seems to move, by noise, rests at its mean pose."""
 
     def __init__(self) -> None:
         self.estimate = np.zeros(13)  # pose and twist

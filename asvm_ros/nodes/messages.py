@@ -1,4 +1,4 @@
-"""Between messages and arrays. The loop fills the same messages again and again: a new one costs more than a tick's maths."""
+"""Between messages and arrays. The loop refills its messages: a new one costs more than a tick's maths."""
 
 from math import hypot, isfinite
 from typing import Any

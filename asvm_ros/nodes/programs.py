@@ -1,4 +1,4 @@
-"""The executables: one for each node, `control` for controller and IK together, and `loop` for those and the simulator."""
+"""The executables: one for each node, `control` for controller and IK, and `loop` for those and the simulator."""
 
 import gc
 import os

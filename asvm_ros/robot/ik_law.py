@@ -22,8 +22,10 @@ from asvm_ros.robot.clearance import (
 from asvm_ros.robot.least_squares import factor, inner, project, solve
 
 DAMPING = 0.015  # λ, m
-# s·m: λ² grows with the part of the twist that cannot be met, or an arm at full stretch would shake (Levenberg-Marquardt).
-SHORTFALL_DAMPING = 0.15
+# Near full stretch the least singular value σ is about LEVER/strain. While σ² + λ² stays above SETTLING times the
+# speed, the elbow straightens like a first-order lag, not at full speed and past its end. Slowing down keeps the
+# direction, so that comes first, down to SLOWEST; then λ grows.
+LEVER, SETTLING, SLOWEST = 0.45, 0.06, 0.15  # m, m·s, m/s
 TURN_LENGTH = 0.25  # m: an error of 1 rad/s counts as this many m/s
 MAX_GOAL = 1.5  # m/s
 # The base is parked while the arm's strain is under the first of these. Strain is 1 if each joint moves the tool the
@@ -33,6 +35,7 @@ PARKED_WEIGHT, DRIVING_WEIGHT, PARKED_SPEED = 4e5, 4.0, 1e-3
 UNDER_WAY = 0.15  # m/s
 # Posture costs joint motion in proportion to the tool's, so a tool at rest leaves the arm at rest.
 HOME_GAIN, LIMIT_PULL = 2.0, 12.0  # rad per m, at 1 rad from home and at a limit
+CENTRED_SHARE = 0.15  # of the pull, for a joint whose home is the middle of its range: the base need not drive for that
 IDLE_SPEED, BUSY_SPEED = 0.01, 0.4  # m/s
 LIMIT_GAIN, LIMIT_RETREAT = 8.0, 0.1  # 1/s, rad/s
 # Rows of the table of joints.
@@ -66,20 +69,26 @@ def joint_velocities(
 
     jacobian, goal = _task(twists, tool, twist)
     speed, hessian, wanted = sqrt(inner(goal, goal)), np.empty((size, size)), np.empty(size)
-    damping, weight = DAMPING**2, PARKED_WEIGHT
-    shortfall = _solve(jacobian, goal, base, damping, weight, rows, hessian, wanted)
+    weight = PARKED_WEIGHT
+    strain = arm_strain = _strain(jacobian, goal, base, weight, rows, hessian, wanted)
     if base:
-        need = (_strain(jacobian, wanted, shortfall) / max(speed, 1e-9) - EASY_STRAIN) / (FULL_STRAIN - EASY_STRAIN)
+        need = (strain - EASY_STRAIN) / (FULL_STRAIN - EASY_STRAIN)
         # A base that is under way drives on, so that the arm does not arrive at full stretch.
         need = min(max(need, sqrt(inner(velocities[:base], velocities[:base])) / UNDER_WAY - 0.1), 1.0)
         if need > 0.0:
             weight = 1.0 / (1.0 / PARKED_WEIGHT + need * need / DRIVING_WEIGHT)
-            shortfall = _solve(jacobian, goal, base, damping, weight, rows, hessian, wanted)
-    damping += SHORTFALL_DAMPING * shortfall * shortfall / max(speed, 1e-9)
+            strain = _strain(jacobian, goal, base, weight, rows, hessian, wanted)
+    slowing = min(max(_safe_speed(strain), SLOWEST) / max(speed, 1e-9), 1.0)
+    for axis in range(6):
+        goal[axis] *= slowing
+    speed *= slowing
+    damping = _damping(speed, strain)
     _damped(jacobian, goal, base, damping, weight, hessian, wanted)
     _add_posture(joints, q, speed, base, damping, weight, hessian, wanted)
     _slow_alike(joints, wanted)
     project(hessian, wanted, rows)
+    if arm_strain > strain and speed > _safe_speed(arm_strain):  # a strained arm must not make up for a lagging base
+        _damped(jacobian, goal, base, _damping(speed, arm_strain), weight, hessian, np.empty(size))
     parked = weight == PARKED_WEIGHT and inner(wanted[:base], wanted[:base]) < PARKED_SPEED**2
     _within_reach_of_drives(joints, base if parked else 0, interval, hessian, wanted, rows, velocities)
     for joint in range(size):
@@ -140,24 +149,28 @@ def _damped(
 
 
 @compiled
-def _solve(
-    jacobian: Array, goal: Array, base: int, damping: float, base_weight: float, rows: Array, hessian: Array, out: Array
+def _strain(
+    jacobian: Array, goal: Array, base: int, base_weight: float, rows: Array, hessian: Array, out: Array
 ) -> float:
-    """Solve within the inequalities, and return the part of the twist that is not met."""
-    _damped(jacobian, goal, base, damping, base_weight, hessian, out)
+    """Of the least damped solution within the inequalities."""
+    _damped(jacobian, goal, base, DAMPING**2, base_weight, hessian, out)
     project(hessian, out, rows)
-    shortfall = 0.0
+    strain = 0.0
     for axis in range(6):
-        shortfall += (inner(jacobian[:, axis], out) - goal[axis]) ** 2
-    return sqrt(shortfall)
+        strain += (SHORTFALL_STRAIN * (inner(jacobian[:, axis], out) - goal[axis])) ** 2
+    for joint in range(len(out)):
+        strain += (out[joint] * norm(vector_at(jacobian[joint], 0))) ** 2
+    return sqrt(strain / max(inner(goal, goal), 1e-18))
 
 
 @compiled
-def _strain(jacobian: Array, velocities: Array, shortfall: float) -> float:
-    strain = (SHORTFALL_STRAIN * shortfall) ** 2
-    for joint in range(len(velocities)):
-        strain += (velocities[joint] * norm(vector_at(jacobian[joint], 0))) ** 2
-    return sqrt(strain)
+def _safe_speed(strain: float) -> float:
+    return (LEVER / max(strain, 1.0)) ** 2 / SETTLING
+
+
+@compiled
+def _damping(speed: float, strain: float) -> float:
+    return DAMPING**2 + SETTLING * max(speed - _safe_speed(strain), 0.0)
 
 
 @compiled
@@ -180,6 +193,8 @@ def _add_posture(
         half_range = (joints[UPPER, joint] - joints[LOWER, joint]) / 2
         outward = (q[joint] - joints[LOWER, joint]) / half_range - 1.0
         homeward = min(max(joints[HOME, joint] - q[joint], -2.0), 2.0) if half_range < 100.0 else 0.0
+        if abs(joints[HOME, joint] - joints[LOWER, joint] - half_range) < 0.1:
+            homeward *= CENTRED_SHARE
         pull[joint] = activity * (HOME_GAIN * homeward - LIMIT_PULL * outward**3)
     for _ in range(2):  # damping makes one projection into the null space leak into the tool's motion
         for joint in range(size):

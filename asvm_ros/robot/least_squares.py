@@ -1,4 +1,4 @@
-"""A small least-squares problem with inequalities, in compiled code: a call to a solver library costs more than this."""
+"""Small least squares with inequalities, compiled: the call to a solver library alone would cost more."""
 
 from math import sqrt
 

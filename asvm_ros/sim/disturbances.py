@@ -32,7 +32,7 @@ def _approach(episode: Episode, distance: float) -> None:
 def _carry(episode: Episode, motion: Array) -> None:
     """With minimum jerk, as a person would, and so fast that the peak is the top speed."""
     start = episode.world.object_pose
-    seconds = 1.875 * max(lengths(motion[:3]) / TOP_SPEED, lengths(motion[3:]) / TOP_TURN_RATE, 0.3)
+    seconds = 1.875 * np.max([lengths(motion[:3]) / TOP_SPEED, lengths(motion[3:]) / TOP_TURN_RATE, 0.3])
     for phase in np.linspace(0, 1, int(seconds / TIMESTEP / STEP) + 2):
         episode.world.carry_object_to(advanced(start, motion, phase**3 * (10 - 15 * phase + 6 * phase**2)))
         episode.run(STEP)

@@ -1,4 +1,4 @@
-"""Seeded scenarios. An episode depends on the seed and its own number only, so any number of processes gives one result."""
+"""Seeded scenarios. An episode depends only on the seed and its own number, however many processes run."""
 
 from collections.abc import Callable
 from math import radians

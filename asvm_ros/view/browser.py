@@ -13,6 +13,7 @@ from asvm_ros.view.picture import PATH_COLOUR, Picture, grasp_colour, segments
 
 HOST = "127.0.0.1"
 FIELD_OF_VIEW = 0.65  # rad
+HANDLE_SIZE = 0.35  # m
 CAMERA, LOOK_AT = (1.7, -2.5, 2.0), (1.2, 0.1, 0.85)
 
 
@@ -35,7 +36,8 @@ class Browser:
         self._path: Any = None
 
         # Text fields and labels, not Markdown: a grasp's name is the user's text.
-        self._status, self._grasp = (gui.add_text(label, "", disabled=True) for label in ("Status", "Grasp"))
+        self._status: Any = gui.add_text("Status", "", disabled=True)
+        self._grasp: Any = gui.add_text("Grasp", "", disabled=True)
         self._handle: Any = None
         self._dragging = False
         self._move_object = move_object
@@ -73,7 +75,9 @@ class Browser:
         if (move := self._move_object) is None:
             return
         if self._handle is None:
-            handle = self._handle = self._server.scene.add_transform_controls("/handle", scale=0.35, depth_test=False)
+            handle = self._handle = self._server.scene.add_transform_controls(
+                "/handle", scale=HANDLE_SIZE, depth_test=False
+            )
 
             @handle.on_update
             async def _(event: Any) -> None:

@@ -17,7 +17,8 @@ from asvm_ros.view.picture import grasp_colour
 from asvm_ros.view.plots import draw_field, draw_paths, draw_support_vectors, draw_takes
 
 STYLE = """body{font:15px/1.5 system-ui,sans-serif;max-width:1200px;margin:2em auto;padding:0 1em;color:#222}
-img{max-width:100%}table{border-collapse:collapse}td,th{padding:.3em 1.2em .3em 0;text-align:left;border-bottom:1px solid #ddd}"""
+img{max-width:100%}table{border-collapse:collapse;margin-bottom:1em}
+td,th{padding:.3em 1.2em .3em 0;text-align:left;border-bottom:1px solid #ddd}"""
 Plane = tuple[int, int]
 
 
@@ -33,7 +34,7 @@ def report(model: Model, title: str) -> str:
 
     return f"""<!doctype html><html lang="en"><meta charset="utf-8"><title>{escape(title)}</title><style>{STYLE}</style>
 <h1>{escape(title)}</h1><p>{len(model.parts)} grasps, in {frame}.</p>
-{_table(model, ["Takes", "Attractor, m", "σ, m", "α vectors", "β and γ vectors"], lambda index, part: _facts(model, part))}
+{_table(model, ["Takes", "Attractor, m", "σ, m", "α terms", "β and γ terms"], lambda index, part: _facts(model, part))}
 <h2>Certificate</h2>
 <p>It proves that each grasp's h has no maximum but its attractor: by branch and bound inside the region, and by the
 mean function outside. It covers the field, not obstacles or joint limits.</p>
