@@ -39,7 +39,8 @@ setup(
         "ros": ["ros-rclpy[fastrtps]==9.1.2", "ros-common-interfaces", "pin>=4"],
         "ipopt": ["cyipopt"],
         "test": ["example-robot-data", "mypy", "playwright", "pytest", "ruff", "types-PyYAML"],
-        "bench": ["mink", "movement-primitives", "pin-pink", "placo", "pylasadataset==0.1.1"],
+        # The peers. placo fixes Pinocchio's version, so these go in an environment of their own.
+        "bench": ["mink", "movement-primitives", "pin-pink", "placo>=0.9.14", "pylasadataset==0.1.1", "pytransform3d"],
     },
     entry_points={
         "console_scripts": [

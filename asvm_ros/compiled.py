@@ -16,7 +16,7 @@ FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
 
 
 def compiled(function: Function) -> Function:
-    return _compile(function, inline="never")
+    return _compile(function)
 
 
 def inlined(function: Function) -> Function:
@@ -24,11 +24,16 @@ def inlined(function: Function) -> Function:
     return _compile(function, inline="always")
 
 
-def _compile(function: Function, inline: str) -> Function:
+def borrowing(function: Function) -> Function:
+    """For code that makes no array. It then counts no references, which in short loops costs more than the maths."""
+    return _compile(function, _nrt=False)
+
+
+def _compile(function: Function, **options: Any) -> Function:
     # Numba's cache watches only the function's own file. The name keys the cache, so it carries the callees' sources.
     digest = hashlib.sha256()
     for callee in function.__globals__.values():
         if is_jitted(callee) and callee.__module__ != function.__module__:
             digest.update(callee.py_func.__qualname__.encode() + Path(inspect.getfile(callee.py_func)).read_bytes())
     function.__qualname__ += f"_{digest.hexdigest()[:8]}"
-    return cast(Function, numba.njit(cache=True, fastmath=FAST_MATH, error_model="numpy", inline=inline)(function))
+    return cast(Function, numba.njit(cache=True, fastmath=FAST_MATH, error_model="numpy", **options)(function))

@@ -1,6 +1,6 @@
 """The 1 kHz loop on real ROS 2: CPU per tick, jitter, missed ticks, memory, and latency across processes.
 
-Usage: loop.py [SECONDS], 60 by default. The pitcher keeps moving, so the robot never rests.
+Usage: loop.py [SECONDS [alone|company|split]]; by default 60 s of each. The pitcher keeps moving, so the robot never rests.
 """
 
 import gc
@@ -18,14 +18,13 @@ import rclpy
 from common import show
 from rclpy.experimental import EventsExecutor
 from rclpy.parameter import Parameter
-from std_msgs.msg import Float64MultiArray
 
 from asvm_ros import graph
 from asvm_ros.motion.poses import advanced
 from asvm_ros.nodes.loop import simulated_robot
-from asvm_ros.nodes.pacing import run_paced
+from asvm_ros.nodes.pacing import ask_for_prompt_wake_ups, run_paced
 from asvm_ros.nodes.simulator import Simulator
-from asvm_ros.nodes.wiring import NEWEST, Wiring
+from asvm_ros.nodes.wiring import Callback, Wiring
 from asvm_ros.processes import Graph, own_domain
 from asvm_ros.sim import pitcher
 from asvm_ros.sim.example import example_model
@@ -36,6 +35,11 @@ WARM_UP = 2000  # ticks
 
 def resident_mb() -> float:
     return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
+
+
+def start_ros() -> None:
+    ask_for_prompt_wake_ups()
+    rclpy.init(args=[])
 
 
 def run(nodes: list[Any], ticks: int, ready: Callable[[], bool]) -> dict[str, float]:
@@ -59,7 +63,7 @@ def run(nodes: list[Any], ticks: int, ready: Callable[[], bool]) -> dict[str, fl
 
     gc.collect()
     gc.freeze()
-    run_paced(tick, simulator.period, executor, lambda: count == ticks)
+    run_paced(tick, simulator.period, executor, lambda: count == ticks, simulator.listen_every)
     cpu, growth, intervals = process_time() - marks[0], resident_mb() - marks[1], np.diff(starts)
     executor.shutdown()
     for node in nodes:
@@ -76,6 +80,7 @@ def run(nodes: list[Any], ticks: int, ready: Callable[[], bool]) -> dict[str, fl
 
 
 def one_process(name: str, model: str, ticks: int, ready: Callable[[], bool] = lambda: True) -> None:
+    start_ros()
     overrides = [Parameter("model", value=model), Parameter("activate", value=True)]
     show(name, **run(simulated_robot(namespace=graph.NAMESPACE, parameter_overrides=overrides), ticks, ready))
 
@@ -96,35 +101,48 @@ def with_company(model: str, ticks: int) -> None:
 
 def two_processes(model: str, ticks: int) -> None:
     """From just before joint_states is published to the arrival of the arm's command, in the simulator's process."""
-    sent, latencies = [0.0], []
+    sent, latencies = 0.0, []
 
     class TimedWiring(Wiring):
-        def publisher(self, node: Any, kind: type, topic: str) -> Callable[[Any], object]:
+        def publisher(self, node: Any, kind: type, topic: str) -> Callback:
             publish = super().publisher(node, kind, topic)
-            return (
-                (lambda message: (sent.__setitem__(0, perf_counter()), publish(message)))
-                if topic == "joint_states"
-                else publish
-            )
 
+            def timed(message: Any) -> None:
+                nonlocal sent
+                sent = sent or perf_counter()  # the clock runs from the oldest state that has had no answer
+                publish(message)
+
+            return timed if topic == "joint_states" else publish
+
+        def subscribe(self, node: Any, kind: type, topic: str, callback: Callback) -> None:
+            def timed(message: Any) -> None:
+                nonlocal sent
+                if sent:
+                    latencies.append(perf_counter() - sent)
+                sent = 0.0
+                callback(message)
+
+            super().subscribe(node, kind, topic, timed if topic.startswith("arm_") else callback)
+
+    start_ros()
     simulator = Simulator(TimedWiring(), namespace=graph.NAMESPACE)
-    simulator.create_subscription(
-        Float64MultiArray,
-        "arm_velocity_controller/commands",
-        lambda _: latencies.append(perf_counter() - sent[0]),
-        NEWEST,
-    )
     with Graph([graph.Program("control", {"model": model, "activate": True})]):
         figures = run([simulator], ticks, lambda: bool(latencies))
     times = 1e6 * np.array(latencies[WARM_UP:])
     show("two processes", latency_p50_us=np.median(times), latency_p99_us=np.percentile(times, 99), **figures)
 
 
+CASES = {
+    "alone": lambda model, ticks: one_process("one process", model, ticks),
+    "company": with_company,
+    "split": two_processes,
+}
+
 if __name__ == "__main__":
-    count = round(1000 * float(sys.argv[1] if len(sys.argv) > 1 else 60))
+    duration, *chosen = sys.argv[1:] or ["60"]
+    if not chosen:  # a fresh process for each, as the graph would have
+        for case in CASES:
+            subprocess.run([sys.executable, __file__, duration, case], check=True)
+        sys.exit()
     with own_domain(private=True):
-        rclpy.init(args=[])
-        path = example_model()
-        one_process("one process", path, count)
-        with_company(path, count)
-        two_processes(path, count)
+        CASES[chosen[0]](example_model(), round(1000 * float(duration)))

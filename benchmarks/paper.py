@@ -12,6 +12,7 @@ from common import show
 from matplotlib.figure import Figure
 from paper_data import eight_strokes, four_classes, four_field, pitcher_takes, two_classes
 from scipy.ndimage import label, maximum_filter
+from scipy.optimize import minimize
 
 from asvm_ros import Model, Take
 from asvm_ros.arrays import Array, in_3d, lengths, unit
@@ -137,7 +138,7 @@ def velocity_errors(model: Model, index: int, points: Array) -> tuple[float, flo
 
 def four_attractors() -> Figure:
     """Fig. 6: ten takes of 16 points per class; each of five folds trains on four takes and tests on six."""
-    takes, sigmas, errors = four_classes(), np.geomspace(0.2, 6, 12), []
+    takes, sigmas, errors = four_classes(), np.geomspace(0.2, 20, 13), []
     for fold in range(5):
         trained = [(number - 2 * fold) % 10 < 4 for number in range(len(takes))]
         grasps = sample_grasps([take for take, used in zip(takes, trained, strict=True) if used], 16)
@@ -159,7 +160,14 @@ def four_attractors() -> Figure:
         for index in range(4):
             own = errors[:, :, index, kind]
             panel.errorbar(sigmas, own.mean(axis=0), own.std(axis=0), color=colour(index), capsize=2)
-        panel.set(xscale="log", xlabel="σ", ylabel="test error, %", title=title)
+        panel.set(
+            xscale="log",
+            xticks=[0.2, 1, 5, 20],
+            xticklabels=[0.2, 1, 5, 20],
+            xlabel="σ",
+            ylabel="test error, %",
+            title=title,
+        )
     return figure
 
 
@@ -184,6 +192,9 @@ def attraction(h: Potential, grid: Array) -> tuple[float, float, Array, Array]:
     values = potential_at(h, grid)
     home = np.unravel_index(lengths(grid - h.attractor).argmin(), values.shape)
     spurious = (values == maximum_filter(values, 3)) & (values > 0) & (lengths(grid - h.attractor) > 0.1)
+    for cell in np.argwhere(spurious):  # a grid finds false peaks along a ridge
+        peak = minimize(lambda x: -potential_at(h, in_3d(x)), grid[tuple(cell)][:2], method="Nelder-Mead").x
+        spurious[tuple(cell)] = lengths(in_3d(peak) - h.attractor) > 0.1
     level = values[home]
     for lower in np.linspace(values[home], 0, 101):
         regions = label(values >= lower)[0]

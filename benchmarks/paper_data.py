@@ -28,11 +28,15 @@ def stroke(name: str, knots: Array) -> Take:
 def two_classes() -> list[Take]:
     """Each heads for the other's side before it turns to its attractor."""
     hooks = {
-        "1": [[0.3, 2.2], [0.85, 1.7], [0.9, 1.0], [0.4, 0.5]],
-        "2": [[2.0, 0.3], [1.5, 0.7], [1.4, 1.4], [1.8, 2.0]],
+        "1": [[0.1, 2.3], [0.75, 1.8], [0.9, 1.1], [0.7, 0.3]],
+        "2": [[2.1, 2.3], [1.45, 1.85], [1.35, 1.3], [1.6, 0.8]],
     }
     fade = np.array([[1.0], [0.8], [0.5], [0.0]])
-    return [stroke(name, np.array(knots) + shift * fade) for name, knots in hooks.items() for shift in (-0.12, 0, 0.12)]
+    return [
+        stroke(name, np.array(knots) + shift * fade * [0, 1])
+        for name, knots in hooks.items()
+        for shift in (-0.12, 0, 0.12)
+    ]
 
 
 def four_field(index: int, points: Array, distance: float = FOUR_DISTANCE) -> Array:

@@ -15,7 +15,7 @@ from asvm_ros.robot import ik_law
 from asvm_ros.robot.description import Robot
 from asvm_ros.robot.ik import InverseKinematics, along_base
 from asvm_ros.robot.kinematics import Kinematics
-from asvm_ros.robot.least_squares import project
+from asvm_ros.robot.least_squares import project, room_to_project
 from asvm_ros.robot.shapes import covering_spheres
 from asvm_ros.sim.world import World
 
@@ -126,7 +126,7 @@ def test_the_inequality_solver_agrees_with_daqp():
             np.column_stack([rng.normal(size=(12, 6)), rng.uniform(0, 1, 12)]),
         )
         expected = daqp.solve(hessian, -hessian @ free, rows[:, :6].copy(), rows[:, 6].copy())[0]
-        project(np.linalg.cholesky(hessian), free, rows)
+        project(np.linalg.cholesky(hessian), free, rows, room_to_project(6))
         np.testing.assert_allclose(free, expected, atol=1e-4)
 
 

@@ -3,7 +3,7 @@
 from math import inf
 
 from asvm_ros.arrays import Array
-from asvm_ros.compiled import compiled
+from asvm_ros.compiled import borrowing, compiled
 from asvm_ros.motion.solids import HALF, OF_OBJECT, POSE, distance_to, velocity_at
 from asvm_ros.motion.vectors import ZERO, Vector, capped, direction, dot, minus, norm, plus, scaled, vector_at
 
@@ -11,7 +11,7 @@ INFLUENCE = 0.12  # m from an obstacle, where Γ = 2
 KEEP_OUT_GAIN, MAX_RETREAT = 6.0, 0.4  # 1/s, m/s
 
 
-@compiled
+@borrowing
 def around_obstacles(velocity: Vector, hand: Vector, radius: float, to_go: float, solids: Array) -> Vector:
     """ẋ = E D E⁻¹(f − v) + v for each obstacle, weighted by 1/(Γ − 1) (Huber, Billard and Slotine, 2019).
 
@@ -37,7 +37,7 @@ def around_obstacles(velocity: Vector, hand: Vector, radius: float, to_go: float
     return capped(scaled(1.0 / total, result), max(norm(velocity), MAX_RETREAT))
 
 
-@compiled
+@borrowing
 def body_sphere(solids: Array) -> tuple[Vector, float]:
     """A sphere round the object's parts; its radius is zero if it has none."""
     centre, volume = ZERO, 0.0
@@ -66,7 +66,7 @@ def outside_sphere(velocity: Vector, offset: Vector, radius: float, sliding: flo
     return plus(plus(velocity, lost, outward), boost, tangent)
 
 
-@compiled
+@borrowing
 def clearance(point: Vector, solids: Array) -> float:
     """From the nearest solid that is not the object's."""
     least = inf

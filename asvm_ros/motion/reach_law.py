@@ -3,7 +3,7 @@
 from math import atan2, cos, inf, isnan, pi, sin, sqrt
 
 from asvm_ros.arrays import Array
-from asvm_ros.compiled import compiled
+from asvm_ros.compiled import borrowing, compiled
 from asvm_ros.motion.avoidance import around_obstacles, body_sphere, clearance, outside_sphere
 from asvm_ros.motion.field import height, modulated
 from asvm_ros.motion.poses import Quaternion, inverse, product, quaternion_at, rotated, to_local, to_world, turn_between
@@ -27,7 +27,7 @@ ROLL_PRICE = 0.06  # per rad of roll, against 1 per rad beyond the last joint's 
 LINED_UP, ASTRAY = 0.1, 0.5  # rad of misalignment: the hand may close in on the body, or must keep right out
 
 
-@compiled
+@borrowing
 def choose(
     constants: Array,
     terms: Array,
@@ -55,7 +55,7 @@ def choose(
     return best, best_gradient
 
 
-@compiled
+@borrowing
 def _is_free(grasp: Array, settings: Array, target: Array, solids: Array, caution: float) -> bool:
     """Whether the grasp is in the workspace, with room for the hand there and on the way in."""
     place, back = (
@@ -71,7 +71,7 @@ def _is_free(grasp: Array, settings: Array, target: Array, solids: Array, cautio
     return True
 
 
-@compiled
+@borrowing
 def reach(
     constants: Array,
     terms: Array,
@@ -133,7 +133,7 @@ def _turn(start: Quaternion, goal: Quaternion, roll_room: tuple[float, float]) -
     return plus(turn_between(rolled, goal), facing * best, rotated(start, (0.0, 0.0, 1.0)))
 
 
-@compiled
+@borrowing
 def _around_body(
     velocity: Vector,
     position: Vector,

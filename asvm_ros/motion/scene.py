@@ -35,6 +35,7 @@ class Scene:
         self.object = Tracker()
         self._obstacles: dict[Hashable, _Obstacle] = {}
         self._now = np.zeros(13)
+        self._placed_for = inf, inf
         self._rebuild()
         self.at(0.0)  # compiles now, not in the loop
 
@@ -57,6 +58,9 @@ class Scene:
         self._changed = True
 
     def at(self, time: float) -> Snapshot:
+        if not self._changed and self._placed_for == (time, self.object.time):
+            return self._snapshot
+        self._placed_for = time, self.object.time
         if self._changed or time > self._next_expiry:
             self._obstacles = {key: entry for key, entry in self._obstacles.items() if entry.expires >= time}
             self._changed = True

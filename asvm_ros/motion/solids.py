@@ -1,12 +1,12 @@
 """Boxes, cylinders and spheres, and the distance to them."""
 
-from math import copysign, hypot
+from math import copysign
 from typing import NamedTuple
 
 import numpy as np
 
 from asvm_ros.arrays import Array
-from asvm_ros.compiled import compiled
+from asvm_ros.compiled import borrowing, compiled
 from asvm_ros.motion.poses import inverse, quaternion_at, rotated
 from asvm_ros.motion.vectors import Vector, cross, direction, minus, norm, plus, vector_at
 
@@ -28,7 +28,7 @@ def solid_row(shape: Shape, of_object: bool = False) -> Array:
     return np.concatenate([shape.pose, np.zeros(6), [shape.kind], shape.size / 2, [of_object]])
 
 
-@compiled
+@borrowing
 def distance_to(solid: Array, point: Vector) -> tuple[float, Vector]:
     """The signed distance from a solid to a point, and the outward normal there."""
     rotation, half = quaternion_at(solid, POSE + 3), vector_at(solid, HALF)
@@ -37,7 +37,7 @@ def distance_to(solid: Array, point: Vector) -> tuple[float, Vector]:
         return norm(x) - half[0], direction(x)
     x = rotated(inverse(rotation), x)
     if solid[KIND] == CYLINDER:
-        distance, normal = _from_box((half[0], 1e9, half[2]), (hypot(x[0], x[1]), 0.0, x[2]))
+        distance, normal = _from_box((half[0], 1e9, half[2]), (norm((x[0], x[1], 0.0)), 0.0, x[2]))
         radial = direction((x[0], x[1], 0.0))
         normal = normal[0] * radial[0], normal[0] * radial[1], normal[2]
     else:
@@ -45,7 +45,7 @@ def distance_to(solid: Array, point: Vector) -> tuple[float, Vector]:
     return distance, rotated(rotation, normal)
 
 
-@compiled
+@borrowing
 def velocity_at(solid: Array, point: Vector) -> Vector:
     return plus(vector_at(solid, TWIST), 1.0, cross(vector_at(solid, TWIST + 3), minus(point, vector_at(solid, POSE))))
 

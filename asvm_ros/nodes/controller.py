@@ -1,6 +1,7 @@
 """The controller node: joint states and the object's pose in, a twist out."""
 
 from array import array
+from math import inf
 from typing import Any
 
 from geometry_msgs.msg import PoseStamped, TwistStamped
@@ -19,6 +20,7 @@ from asvm_ros.nodes.parameters import checked, declare, fixed
 from asvm_ros.nodes.senses import Senses
 from asvm_ros.nodes.wiring import LATCHED, Latch, Wiring
 
+TOOL_PERIOD = 0.0045  # s: ee_pose is for recording and watching, and 200 Hz serves that
 MAX_INTERVAL = 0.05  # s
 CHECK_PERIOD = 0.02  # s between looks at whether input has stopped
 
@@ -35,6 +37,7 @@ class Controller(LifecycleNode):
         self._anchor: Array | None = None  # the frame of a model that has no object
         self._commanded_at: float | None = None
         self._inactive, self._closure = "not activated", -1.0
+        self._tool_sent_at = -inf
         compile_tick()
 
         self._twist, self._tool = TwistStamped(), PoseStamped()
@@ -84,9 +87,11 @@ class Controller(LifecycleNode):
         tool, frame = senses.kinematics.pose(senses.joints.q), self._fixed_frame()
         if self._reacher is not None and not problem:
             self._follow(self._reacher, tool, frame, now)
-        stamp(self._tool.header, now)
-        fill_pose(self._tool.pose, tool)
-        self._send_tool(self._tool)
+        if abs(now - self._tool_sent_at) >= TOOL_PERIOD:
+            self._tool_sent_at = now
+            stamp(self._tool.header, now)
+            fill_pose(self._tool.pose, tool)
+            self._send_tool(self._tool)
 
     def _follow(self, reacher: Reacher, tool: Array, fixed_frame: Array, now: float) -> None:
         senses = self.senses

@@ -1,6 +1,6 @@
 """Joint positions from joint_states, whatever their order and however they are split between messages."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from math import inf
 
 import numpy as np
@@ -14,6 +14,7 @@ class JointReader:
         self.q = np.zeros(len(names))
         self._names = list(names)
         self._heard = [-inf] * len(names)
+        self._oldest = -inf
         self._layouts: dict[tuple[str, ...], tuple[list[int], list[int]]] = {}
 
     def update(self, message: JointState, now: float) -> bool:
@@ -28,13 +29,15 @@ class JointReader:
         self.set(ours, require_finite([positions[index] for index in theirs]), now)
         return len(self._names) - 1 in ours
 
-    def set(self, indices: Iterable[int], positions: list[float], now: float) -> None:
+    def set(self, indices: Sequence[int], positions: list[float], now: float) -> None:
         for index, position in zip(indices, positions, strict=True):
             self.q[index], self._heard[index] = position, now
+        if indices:
+            self._oldest = min(self._heard) if max(self._heard) <= now else -inf  # or the clock went back
 
     def age(self, now: float) -> float:
         """Of the stalest joint, by when its messages came: their stamps may be zero or on another clock."""
-        return max(now - min(self._heard), max(self._heard) - now)
+        return abs(now - self._oldest)
 
     def older_than(self, seconds: float, now: float) -> list[str]:
         return [name for name, heard in zip(self._names, self._heard, strict=True) if abs(now - heard) > seconds]

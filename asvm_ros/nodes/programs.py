@@ -17,7 +17,7 @@ from rclpy.signals import SignalHandlerOptions
 
 from asvm_ros.errors import AsvmError
 from asvm_ros.graph import DISCOVERY, NAMESPACE, simulation_environment
-from asvm_ros.nodes.pacing import run_paced
+from asvm_ros.nodes.pacing import ask_for_prompt_wake_ups, run_paced
 from asvm_ros.nodes.wiring import Wiring
 
 IDLE_WAIT = 0.1  # s; EventsExecutor.spin() can hang, so every wait has an end
@@ -67,15 +67,20 @@ def watchdog() -> int:
 def trainer() -> int:
     from asvm_ros.nodes.trainer import Trainer
 
-    os.nice(10)  # the control loop comes first
+    _give_way()
     return _run(lambda **options: [Trainer(**options)])
 
 
 def viewer() -> int:
     from asvm_ros.nodes.viewer import Viewer
 
-    os.nice(10)
+    _give_way()
     return _run(lambda **options: [Viewer(**options)])
+
+
+def _give_way() -> None:
+    """The control loop comes first."""
+    os.nice(10)
 
 
 def _run(build: Callable[..., list[Node]]) -> int:
@@ -84,6 +89,8 @@ def _run(build: Callable[..., list[Node]]) -> int:
     stop = Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())
+    if os.nice(0) <= 0:
+        ask_for_prompt_wake_ups()
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     nodes: list[Node] = []
     try:
@@ -110,7 +117,7 @@ def _spin(nodes: list[Node], stop: Event) -> None:
     gc.freeze()  # or a full collection, which takes tens of milliseconds, would walk all that the imports made
     try:
         if hasattr(nodes[0], "tick"):
-            run_paced(nodes[0].tick, nodes[0].period, executor, stop.is_set)
+            run_paced(nodes[0].tick, nodes[0].period, executor, stop.is_set, getattr(nodes[0], "listen_every", 1))
         while not stop.is_set():
             executor.spin_once(timeout_sec=IDLE_WAIT)
     finally:

@@ -28,6 +28,9 @@ class Wiring:
     def now(self, node: Node) -> float:
         return 1e-9 * node.get_clock().now().nanoseconds if self.tick_time is None else self.tick_time
 
+    def is_direct(self, topic: str) -> bool:
+        return topic in self._direct
+
     def subscribe(self, node: Node, kind: type, topic: str, callback: Callback) -> None:
         if topic in self._direct:
             self._callbacks[topic].append(callback)

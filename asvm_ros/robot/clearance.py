@@ -5,7 +5,7 @@ from math import sqrt
 import numpy as np
 
 from asvm_ros.arrays import Array, lengths
-from asvm_ros.compiled import compiled
+from asvm_ros.compiled import borrowing, compiled, inlined
 from asvm_ros.motion.poses import IDENTITY, compose, to_world
 from asvm_ros.motion.solids import BOX, OF_OBJECT, SOLID_COLUMNS, Shape, distance_to, solid_row, velocity_at
 from asvm_ros.motion.vectors import Vector, column, cross, dot, plus, vector_at
@@ -16,6 +16,8 @@ FLOOR = Shape(BOX, np.array([1e4, 1e4, 1.0]), IDENTITY - [0, 0, 0.5, 0, 0, 0, 0]
 MARGIN, GRASPING_MARGIN = 0.015, 0.004  # m; the latter between the hand and the object
 APPROACH_GAIN, ARM_BRAKING, MAX_RETREAT = 6.0, 1.5, 0.1  # 1/s, m/s², m/s
 IGNORED_SPEED = 1.1  # m/s: a damper that allows more is left out
+NEAREST_BAND = 0.06  # m/s: so is a sphere that allows this much more than its part's nearest
+COARSE_SPEED = 0.4  # m/s: while one sphere round a whole part allows this, it stands for the part
 OWN_BODY_GAP = 3  # joints, at least, between a link and a part of the robot that it must miss
 # Columns of the tables of spheres and of parts. A part is one shape: a sphere round all of it, the joint that
 # carries it, which of the poses that is, its own spheres, and how hard it can brake.
@@ -44,7 +46,7 @@ def tables(kinematics: Kinematics, shapes: list[Shape]) -> tuple[list[int], Arra
     return joints, np.reshape(parts, (-1, 9)), np.reshape(spheres, (-1, 4)), np.reshape(solids, (-1, SOLID_SLOT + 1))
 
 
-@compiled
+@inlined
 def point_velocity(twists: Array, joint: int, point: Vector) -> Vector:
     """Of a point in the world, for a unit velocity of one joint."""
     return plus(column(twists, 0, joint), 1.0, cross(column(twists, 3, joint), point))
@@ -82,28 +84,41 @@ def add_dampers(
     return count
 
 
-@compiled
+@borrowing
 def _add_part(
     part: Array, spheres: Array, solid: Array, first_joint: int, twists: Array, poses: Array, rows: Array, count: int
 ) -> int:
     size, pose = twists.shape[1], poses[int(part[SLOT])]
     margin = GRASPING_MARGIN if solid[OF_OBJECT] and part[JOINT] == size else MARGIN
-    if _allowed(part, to_world(pose, vector_at(part, CENTRE)), solid, margin, part[BRAKING])[0] > IGNORED_SPEED:
+    centre = to_world(pose, vector_at(part, CENTRE))
+    allowed, normal = _allowed(part, centre, solid, margin, part[BRAKING])
+    if allowed > IGNORED_SPEED:
         return count
+    if allowed > COARSE_SPEED:
+        _fill(rows[count], twists, first_joint, int(part[JOINT]), centre, normal, allowed)
+        return count + 1
+    least, first = IGNORED_SPEED, count
     for index in range(int(part[FIRST]), int(part[END])):
         centre = to_world(pose, vector_at(spheres[index], CENTRE))
         allowed, normal = _allowed(spheres[index], centre, solid, margin, part[BRAKING])
-        if allowed > IGNORED_SPEED:
-            continue
-        for joint in range(size):
-            moves = first_joint <= joint < part[JOINT]
-            rows[count, joint] = -dot(normal, point_velocity(twists, joint, centre)) if moves else 0.0
-        rows[count, size] = allowed
-        count += 1
+        if allowed < least - NEAREST_BAND:
+            count = first
+        if allowed < least + NEAREST_BAND:
+            _fill(rows[count], twists, first_joint, int(part[JOINT]), centre, normal, allowed)
+            least, count = min(least, allowed), count + 1
     return count
 
 
-@compiled
+@inlined
+def _fill(
+    row: Array, twists: Array, first_joint: int, end_joint: int, point: Vector, normal: Vector, allowed: float
+) -> None:
+    for joint in range(len(row) - 1):
+        row[joint] = -dot(normal, point_velocity(twists, joint, point)) if first_joint <= joint < end_joint else 0.0
+    row[-1] = allowed
+
+
+@inlined
 def _allowed(sphere: Array, centre: Vector, solid: Array, margin: float, braking: float) -> tuple[float, Vector]:
     """How fast the sphere may move against the solid's normal, and that normal."""
     distance, normal = distance_to(solid, centre)

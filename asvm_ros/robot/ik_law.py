@@ -8,7 +8,7 @@ from math import sqrt
 import numpy as np
 
 from asvm_ros.arrays import Array
-from asvm_ros.compiled import compiled
+from asvm_ros.compiled import borrowing, compiled
 from asvm_ros.motion.poses import to_world
 from asvm_ros.motion.vectors import Vector, column, norm, scaled, store, vector_at
 from asvm_ros.robot.clearance import (
@@ -19,7 +19,7 @@ from asvm_ros.robot.clearance import (
     approach_limit,
     point_velocity,
 )
-from asvm_ros.robot.least_squares import factor, inner, project, solve
+from asvm_ros.robot.least_squares import factor, inner, project, room_to_project, solve
 
 DAMPING = 0.015  # λ, m
 # Near full stretch the least singular value σ is about LEVER/strain. While σ² + λ² stays above SETTLING times the
@@ -69,15 +69,15 @@ def joint_velocities(
 
     jacobian, goal = _task(twists, tool, twist)
     speed, hessian, wanted = sqrt(inner(goal, goal)), np.empty((size, size)), np.empty(size)
-    weight = PARKED_WEIGHT
-    strain = arm_strain = _strain(jacobian, goal, base, weight, rows, hessian, wanted)
+    weight, room = PARKED_WEIGHT, room_to_project(size)
+    strain = arm_strain = _strain(jacobian, goal, base, weight, rows, room, hessian, wanted)
     if base:
         need = (strain - EASY_STRAIN) / (FULL_STRAIN - EASY_STRAIN)
         # A base that is under way drives on, so that the arm does not arrive at full stretch.
         need = min(max(need, sqrt(inner(velocities[:base], velocities[:base])) / UNDER_WAY - 0.1), 1.0)
         if need > 0.0:
             weight = 1.0 / (1.0 / PARKED_WEIGHT + need * need / DRIVING_WEIGHT)
-            strain = _strain(jacobian, goal, base, weight, rows, hessian, wanted)
+            strain = _strain(jacobian, goal, base, weight, rows, room, hessian, wanted)
     slowing = min(max(_safe_speed(strain), SLOWEST) / max(speed, 1e-9), 1.0)
     for axis in range(6):
         goal[axis] *= slowing
@@ -86,16 +86,16 @@ def joint_velocities(
     _damped(jacobian, goal, base, damping, weight, hessian, wanted)
     _add_posture(joints, q, speed, base, damping, weight, hessian, wanted)
     _slow_alike(joints, wanted)
-    project(hessian, wanted, rows)
+    project(hessian, wanted, rows, room)
     if arm_strain > strain and speed > _safe_speed(arm_strain):  # a strained arm must not make up for a lagging base
         _damped(jacobian, goal, base, _damping(speed, arm_strain), weight, hessian, np.empty(size))
     parked = weight == PARKED_WEIGHT and inner(wanted[:base], wanted[:base]) < PARKED_SPEED**2
-    _within_reach_of_drives(joints, base if parked else 0, interval, hessian, wanted, rows, velocities)
+    _within_reach_of_drives(joints, base if parked else 0, interval, hessian, wanted, rows, room, velocities)
     for joint in range(size):
         velocities[joint] = wanted[joint]
 
 
-@compiled
+@borrowing
 def _limit_rows(joints: Array, q: Array, rows: Array) -> None:
     size = len(q)
     rows[: 2 * size] = 0.0
@@ -106,7 +106,7 @@ def _limit_rows(joints: Array, q: Array, rows: Array) -> None:
         rows[size + joint, size] = approach_limit(q[joint] - joints[LOWER, joint], LIMIT_GAIN, braking, LIMIT_RETREAT)
 
 
-@compiled
+@borrowing
 def _add_workspace(setup: Array, twists: Array, tool: Vector, rows: Array, count: int) -> int:
     size = twists.shape[1]
     for face in range(6):
@@ -134,7 +134,7 @@ def _task(twists: Array, tool: Vector, twist: Array) -> tuple[Array, Array]:
     return jacobian, goal
 
 
-@compiled
+@borrowing
 def _damped(
     jacobian: Array, goal: Array, base: int, damping: float, base_weight: float, hessian: Array, out: Array
 ) -> None:
@@ -144,17 +144,17 @@ def _damped(
             hessian[joint, other] = inner(jacobian[joint], jacobian[other])
         hessian[joint, joint] += DAMPING**2 * base_weight if joint < base else damping
         out[joint] = inner(jacobian[joint], goal)
-    factor(hessian, len(out))
+    factor(hessian, 0, len(out))
     solve(hessian, len(out), out)
 
 
-@compiled
+@borrowing
 def _strain(
-    jacobian: Array, goal: Array, base: int, base_weight: float, rows: Array, hessian: Array, out: Array
+    jacobian: Array, goal: Array, base: int, base_weight: float, rows: Array, room: Array, hessian: Array, out: Array
 ) -> float:
     """Of the least damped solution within the inequalities."""
     _damped(jacobian, goal, base, DAMPING**2, base_weight, hessian, out)
-    project(hessian, out, rows)
+    project(hessian, out, rows, room)
     strain = 0.0
     for axis in range(6):
         strain += (SHORTFALL_STRAIN * (inner(jacobian[:, axis], out) - goal[axis])) ** 2
@@ -173,7 +173,7 @@ def _damping(speed: float, strain: float) -> float:
     return DAMPING**2 + SETTLING * max(speed - _safe_speed(strain), 0.0)
 
 
-@compiled
+@borrowing
 def _slow_alike(joints: Array, velocities: Array) -> None:
     """Within the speed limits, and in the same direction."""
     excess = 1.0
@@ -204,9 +204,16 @@ def _add_posture(
         out[joint] += pull[joint]
 
 
-@compiled
+@borrowing
 def _within_reach_of_drives(
-    joints: Array, parked: int, interval: float, hessian: Array, wanted: Array, rows: Array, previous: Array
+    joints: Array,
+    parked: int,
+    interval: float,
+    hessian: Array,
+    wanted: Array,
+    rows: Array,
+    room: Array,
+    previous: Array,
 ) -> None:
     """What one joint cannot do in this interval, the others make up for where they can."""
     size = len(wanted)
@@ -218,6 +225,6 @@ def _within_reach_of_drives(
             slowest = fastest = min(max(0.0, slowest), fastest)
         rows[joint, size] = min(max(rows[joint, size], slowest), fastest)
         rows[size + joint, size] = -min(max(-rows[size + joint, size], slowest), fastest)
-    project(hessian, wanted, rows)
+    project(hessian, wanted, rows, room)
     for joint in range(size):
         wanted[joint] = min(max(wanted[joint], -rows[size + joint, size]), rows[joint, size])

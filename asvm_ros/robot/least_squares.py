@@ -5,17 +5,17 @@ from math import sqrt
 import numpy as np
 
 from asvm_ros.arrays import Array
-from asvm_ros.compiled import compiled
+from asvm_ros.compiled import borrowing, compiled
 
 TOLERANCE = 1e-7
 JOINT_GIVE, DAMPER_GIVE = 1e-8, 1e-4
 MAX_STEPS = 60
 
 
-@compiled
-def factor(matrix: Array, size: int) -> None:
-    """Cholesky, in place, of the leading block's lower triangle."""
-    for row in range(size):
+@borrowing
+def factor(matrix: Array, done: int, size: int) -> None:
+    """Cholesky, in place, of the leading block's lower triangle, of which `done` rows are factored already."""
+    for row in range(done, size):
         for other in range(row + 1):
             rest = matrix[row, other]
             for k in range(other):
@@ -23,7 +23,7 @@ def factor(matrix: Array, size: int) -> None:
             matrix[row, other] = sqrt(max(rest, 1e-14)) if row == other else rest / matrix[other, other]
 
 
-@compiled
+@borrowing
 def solve(factored: Array, size: int, x: Array) -> None:
     """x ← A⁻¹x."""
     for row in range(size):
@@ -36,7 +36,7 @@ def solve(factored: Array, size: int, x: Array) -> None:
         x[row] /= factored[row, row]
 
 
-@compiled
+@borrowing
 def inner(a: Array, b: Array) -> float:
     total = 0.0
     for index in range(len(a)):
@@ -45,7 +45,12 @@ def inner(a: Array, b: Array) -> float:
 
 
 @compiled
-def project(factored: Array, x: Array, rows: Array) -> None:
+def room_to_project(size: int) -> Array:
+    return np.empty((4 * size + 4, 2 * size))
+
+
+@borrowing
+def project(factored: Array, x: Array, rows: Array, room: Array) -> None:
     """Move x to the nearest point, in the metric of the factored Hessian, at which rows[:, :-1]·x ≤ rows[:, -1].
 
     An active-set method on the multipliers (Lawson and Hanson). Each row gives a little under load, so that rows
@@ -55,12 +60,11 @@ def project(factored: Array, x: Array, rows: Array) -> None:
     row = _most_violated(x, rows, x, 0)
     if row < 0:
         return
-    room = np.empty((2 * capacity + 4, capacity))
     gram, pushes = room[:capacity], room[capacity : 2 * capacity]
     free, active, multipliers, wanted = room[-4, :size], room[-3], room[-2], room[-1]
     for joint in range(size):
         free[joint] = x[joint]
-    count = 0
+    count = factored_rows = 0
     for _ in range(MAX_STEPS):
         if row >= 0:
             active[count], multipliers[count] = row, 0.0
@@ -68,13 +72,15 @@ def project(factored: Array, x: Array, rows: Array) -> None:
                 pushes[count, joint] = rows[row, joint]
             solve(factored, size, pushes[count])
             count += 1
-        for i in range(count):
+        for i in range(factored_rows, count):
             own = rows[int(active[i])]
-            wanted[i] = inner(free, own) - own[size]
             for j in range(i + 1):
                 gram[i, j] = inner(own[:size], pushes[j])
             gram[i, i] += JOINT_GIVE if active[i] < 2 * size else DAMPER_GIVE
-        factor(gram, count)
+        factor(gram, factored_rows, count)
+        factored_rows = count
+        for i in range(count):
+            wanted[i] = inner(free, rows[int(active[i])]) - rows[int(active[i]), size]
         solve(gram, count, wanted)
         # Go as far towards the wanted multipliers as keeps them all positive; the one that stops us leaves.
         step, leaving = 1.0, -1
@@ -84,7 +90,7 @@ def project(factored: Array, x: Array, rows: Array) -> None:
         for i in range(count):
             multipliers[i] += step * (wanted[i] - multipliers[i])
         if leaving >= 0:
-            count, row = count - 1, -1
+            count, row, factored_rows = count - 1, -1, leaving
             active[leaving], multipliers[leaving] = active[count], multipliers[count]
             for joint in range(size):
                 pushes[leaving, joint] = pushes[count, joint]
@@ -98,7 +104,7 @@ def project(factored: Array, x: Array, rows: Array) -> None:
             break
 
 
-@compiled
+@borrowing
 def _most_violated(x: Array, rows: Array, active: Array, count: int) -> int:
     worst, excess = -1, TOLERANCE
     for row in range(len(rows)):
