@@ -23,7 +23,12 @@ def simulation(model: str | None, browser: bool = True, port: int = 8080, split:
     from asvm_ros.motion.reacher import load_for_robot
 
     pitcher = load_for_robot(model).in_object_frame if model else True
-    parameters: Parameters = {"model": _absolute(model or ""), "pitcher": pitcher, "activate": True}
+    parameters: Parameters = {
+        "model": _absolute(model or ""),
+        "pitcher": pitcher,
+        "activate": True,
+        "needs_watchdog": split,
+    }
     return [
         *(Program(name, parameters) for name in (["simulator", "controller", "ik", "watchdog"] if split else ["loop"])),
         *training("", ""),
@@ -42,7 +47,7 @@ def own_robot(
     Kinematics(load_robot(robot))  # a bad file gets one message, not one from each node
     if model:
         load_for_robot(model)
-    parameters: Parameters = {"robot": _absolute(robot), "model": _absolute(model or "")}
+    parameters: Parameters = {"robot": _absolute(robot), "model": _absolute(model or ""), "needs_watchdog": True}
     return [
         *(Program(name, parameters) for name in [*(["controller", "ik"] if split else ["control"]), "watchdog"]),
         *training("", ""),

@@ -23,7 +23,9 @@ from asvm_ros.view import browser
 def split_graph(model, leave_out=(), **parameters):
     programs = graph.simulation(model, browser=False, split=True)
     kept = [program for program in programs if program.name not in ("trainer", "viewer", *leave_out)]
-    return Graph([graph.Program(name, own | parameters) for name, own in kept])
+    return Graph(
+        [graph.Program(name, own | {"needs_watchdog": "watchdog" not in leave_out} | parameters) for name, own in kept]
+    )
 
 
 def joint_speed(operator):
@@ -81,6 +83,14 @@ def test_without_the_watchdog_the_drive_would_run_on(pitcher_file):
         running.processes["ik"].kill()
         operator.pause(1.0)
         assert speed() > 0.01
+
+
+def test_the_robot_stops_when_the_watchdog_dies(pitcher_file):
+    with split_graph(pitcher_file, speed_scale=0.2) as running, operate() as operator:
+        speed = joint_speed(operator)
+        operator.wait_for("motion", lambda: speed() > 0.05)
+        running.processes["watchdog"].kill()
+        operator.wait_for("the stop", lambda: speed() < 1e-4 and "no watchdog" in operator.texts["status"], 30)
 
 
 def test_a_simulation_stays_on_this_machine_unless_the_user_says_otherwise(monkeypatch):

@@ -112,6 +112,7 @@ class Controller(LifecycleNode):
         return (
             self._inactive
             or self.senses.joint_problem(now)
+            or self.senses.watchdog_problem()
             or (self.senses.object_problem(now) if needs_object else "")
         )
 

@@ -25,6 +25,9 @@ class Sampler:
             name = self._owner.resolve_topic_name(topic)
             self._subscriptions[topic] = self._node.create_subscription(kind, name, lambda message: None, NEWEST)
 
+    def publishers(self, topic: str) -> int:
+        return int(self._subscriptions[topic].get_publisher_count())
+
     def take(self, topic: str) -> Any:
         """None if nothing has come since the last call."""
         subscription = self._subscriptions[topic]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from math import atan2, inf, pi, remainder
+from time import monotonic
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from geometry_msgs.msg import PoseStamped
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
 from sensor_msgs.msg import JointState
+from std_msgs.msg import Empty
 from visualization_msgs.msg import Marker, MarkerArray
 
 from asvm_ros.arrays import Array
@@ -23,6 +25,7 @@ from asvm_ros.nodes.wiring import Wiring
 from asvm_ros.robot.kinematics import Kinematics
 
 MAX_LATENCY = 0.2  # s; a stamp that is older, or in the future, is taken to be on another clock
+WATCHDOG_TIMEOUT = 1.0  # s
 MAX_OBSTACLES = 100
 
 
@@ -50,6 +53,10 @@ class Senses:
         wiring.subscribe_to_all(
             node, MarkerArray, robot.topic("obstacles"), health.guarded("obstacles", self._on_obstacles)
         )
+        self._guarded_at: float | None = None
+        if fixed(node, "needs_watchdog", False):
+            self._guarded_at = -inf
+            wiring.subscribe(node, Empty, "watchdog/ready", self._on_watchdog)
 
     def now(self) -> float:
         return self._wiring.now(self._node)
@@ -64,11 +71,19 @@ class Senses:
             "" if set(stale) >= set(self.robot.arm_joints) else f" for {', '.join(stale)}"
         )
 
+    def watchdog_problem(self) -> str:
+        """Discovery can take seconds, and a watchdog that does not yet hear the IK or reach the drives guards nothing."""
+        unguarded = self._guarded_at is not None and monotonic() - self._guarded_at > WATCHDOG_TIMEOUT
+        return "no watchdog is connected to the IK and the drives" if unguarded else ""
+
     def object_age(self, now: float) -> float:
         return abs(now - self._object_heard)
 
     def object_problem(self, now: float) -> str:
         return "" if self.object_age(now) <= self._object_timeout else "no fresh object_pose"
+
+    def _on_watchdog(self, message: Empty) -> None:
+        self._guarded_at = monotonic()
 
     def _on_joints(self, message: JointState) -> None:
         now = self.now()

@@ -5,12 +5,15 @@ from typing import Any
 
 from geometry_msgs.msg import Twist, TwistStamped
 from rclpy.node import Node
-from std_msgs.msg import Float64MultiArray
+from std_msgs.msg import Empty, Float64MultiArray
 
 from asvm_ros.nodes.health import Health
 from asvm_ros.nodes.parameters import fixed, robot_of
 from asvm_ros.nodes.sampling import Sampler
 from asvm_ros.nodes.wiring import RELIABLE
+
+INSISTENCE = 5.0  # s for which the zero is repeated, in case one is lost, unless commands come again
+TICKS_PER_READY = 10
 
 
 class Watchdog(Node):
@@ -33,36 +36,53 @@ class Watchdog(Node):
         self._outputs = {
             topic: self.create_publisher(type(zero), topic, RELIABLE) for topic, zero in self._zeros.items()
         }
-        self._moving_since: dict[str, float] = {}  # when the last command came, for topics on which it was not zero
-        self._stops = 0
+        self._ready = self.create_publisher(Empty, "~/ready", RELIABLE)
+        self._moved_at: dict[str, float] = {}  # when the last command came, for topics on which it was not zero
+        self._stopped_at: dict[str, float] = {}
+        self._ticks = self._stops = 0
         self._health = Health(self, lambda: ("", {"stops": str(self._stops)}))
 
     def tick(self) -> None:
         self._health.tick()
         self._listen()
-        for topic, heard in self._moving_since.items():
-            if monotonic() - heard > self._timeout:
-                self._stop(topic)  # again and again, until the zero is heard back
+        now = monotonic()
+        for topic in [topic for topic, heard in self._moved_at.items() if now - heard > self._timeout]:
+            self._stop(topic)
+        for topic, stopped_at in self._stopped_at.items():
+            if now - stopped_at < INSISTENCE:
+                self._send_zero(topic)
+        self._ticks += 1
+        if self._ticks % TICKS_PER_READY == 0 and all(map(self._connected, self._zeros)):
+            self._ready.publish(Empty())
 
     def halt(self) -> None:
         """The graph is going down, perhaps because the IK has died."""
         self._listen()
-        for topic in self._moving_since:
+        for topic in list(self._moved_at):
             self._stop(topic)
+
+    def _connected(self, topic: str) -> bool:
+        """To the IK and to a drive; we are a publisher and a subscriber ourselves."""
+        return bool(self._sampler.publishers(topic) > 1 and self._outputs[topic].get_subscription_count() > 1)
 
     def _listen(self) -> None:
         for topic in self._zeros:
             if (message := self._sampler.take(topic)) is None:
                 continue
             if any(message.data) if isinstance(message, Float64MultiArray) else message.twist != Twist():
-                self._moving_since[topic] = monotonic()
+                self._moved_at[topic] = monotonic()
+                self._stopped_at.pop(topic, None)
             else:
-                self._moving_since.pop(topic, None)
+                self._moved_at.pop(topic, None)
 
     def _stop(self, topic: str) -> None:
+        self._send_zero(topic)
+        del self._moved_at[topic]
+        self._stopped_at[topic], self._stops = monotonic(), self._stops + 1
+        self.get_logger().warning(f"commands on {topic} stopped in mid-motion; sending zero")
+
+    def _send_zero(self, topic: str) -> None:
         zero = self._zeros[topic]
         if isinstance(zero, TwistStamped):
             zero.header.stamp = self.get_clock().now().to_msg()
         self._outputs[topic].publish(zero)
-        self._stops += 1
-        self.get_logger().warning(f"commands on {topic} stopped in mid-motion; sent zero", throttle_duration_sec=1.0)
