@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from common import show
 from matplotlib.figure import Figure
-from paper_data import eight_strokes, four_classes, four_field, pitcher_takes, two_classes
+from paper_data import converging, eight_strokes, four_classes, four_field, opposed, pitcher_takes
 from scipy.ndimage import label, maximum_filter
 from scipy.optimize import minimize
 
@@ -55,7 +55,7 @@ def panels(rows: int, columns: int, size: float = 4.0) -> tuple[Figure, list]:
 
 def naive_switching() -> Figure:
     """Fig. 2: a plain SVM picks the SEDS, against the A-SVM, from the same starts."""
-    model, grasps = published(two_classes(), 30, 0.6), sample_grasps(two_classes(), 30)
+    model, grasps = published(converging(), 30, 0.6), sample_grasps(converging(), 30)
     prior = Prior(grasps[0].attractor, 2, 0.6, 0.0, 1.0)
     dual = joined(
         *(prior.separation(g.points, np.full(len(g.points), y), HARD) for g, y in zip(grasps, (1.0, -1.0), strict=True))
@@ -93,7 +93,7 @@ def naive_switching() -> Figure:
 
 def terms_one_by_one() -> Figure:
     """Fig. 5: one class's h and flow, as its terms are added."""
-    model = published(two_classes(), 30, 0.6)
+    model = published(opposed(), 30, 0.6)
     part = model.parts[0]
     terms = part.potential.terms
     alpha, beta = np.flatnonzero(terms[VALUE]), np.flatnonzero(terms[VALUE] == 0)[:-2]

@@ -25,18 +25,24 @@ def stroke(name: str, knots: Array) -> Take:
     return clean(Recording(times, path, name), name)
 
 
-def two_classes() -> list[Take]:
-    """Each heads for the other's side before it turns to its attractor."""
-    hooks = {
-        "1": [[0.1, 2.3], [0.75, 1.8], [0.9, 1.1], [0.7, 0.3]],
-        "2": [[2.1, 2.3], [1.45, 1.85], [1.35, 1.3], [1.6, 0.8]],
-    }
-    fade = np.array([[1.0], [0.8], [0.5], [0.0]])
+def two_classes(hooks: list[list[list[float]]], spread: tuple[float, float]) -> list[Take]:
+    fade = np.array([[1.0], [0.8], [0.5], [0.0]]) * spread
     return [
-        stroke(name, np.array(knots) + shift * fade * [0, 1])
-        for name, knots in hooks.items()
-        for shift in (-0.12, 0, 0.12)
+        stroke(str(n), np.array(knots) + shift * fade) for n, knots in enumerate(hooks, 1) for shift in (-0.12, 0, 0.12)
     ]
+
+
+def converging() -> list[Take]:
+    """Both classes head for the boundary before they turn to their attractors."""
+    return two_classes(
+        [[[0.2, 2.0], [0.6, 1.7], [0.9, 1.2], [1.0, 0.3]], [[2.0, 1.6], [1.6, 1.4], [1.35, 1.0], [1.3, 0.3]]], (0.3, 1)
+    )
+
+
+def opposed() -> list[Take]:
+    return two_classes(
+        [[[0.3, 2.2], [0.85, 1.7], [0.9, 1.0], [0.4, 0.5]], [[2.0, 0.3], [1.5, 0.7], [1.4, 1.4], [1.8, 2.0]]], (1, 1)
+    )
 
 
 def four_field(index: int, points: Array, distance: float = FOUR_DISTANCE) -> Array:

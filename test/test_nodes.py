@@ -113,9 +113,11 @@ def test_parameters_change_at_run_time_and_bad_ones_change_nothing(start, pitche
     rig = start()
     (tmp_path / "bad.npz").write_bytes(b"junk")
     train([take("flat", [[0.5, 0], [0, 0]])]).save(tmp_path / "flat.npz")
+    train([take("mm", [[500, 0, 0], [0, 0, 0]])]).save(tmp_path / "mm.npz")
     for values, cause in (
         ({"model": str(tmp_path / "bad.npz")}, "bad.npz: damaged"),
         ({"model": str(tmp_path / "flat.npz")}, "flat.npz: is a 2-D model"),
+        ({"model": str(tmp_path / "mm.npz")}, "must be in metres"),
         ({"grasp": "spout"}, "body, handle, top"),
         ({"speed_scale": 2}, "1 at most"),
         ({"speed_scale": float("nan")}, "positive number"),

@@ -20,6 +20,7 @@ from asvm_ros.motion.stall import TURN_LENGTH, StallWatch, travel
 
 ARRIVED_DISTANCE, ARRIVED_ANGLE = 0.002, radians(1.0)  # arrival ends at 2.5 times these
 WAY_IN = 0.08  # m of the takes' ends that give the direction of approach
+MAX_SPAN = 10.0  # m; a longer take was recorded in other units
 RETRY_TRAVEL = 0.1  # m that the object must move before a grasp that got the robot stuck is tried again
 STILL = np.zeros(6)
 OPEN = 0.0
@@ -131,4 +132,6 @@ def load_for_robot(path: str | PathLike[str]) -> Model:
     model = load(path)
     if model.dimension != 3:
         raise ModelError(f"{path}: is a 2-D model, and the robot needs takes with x, y and z")
+    if (span := max(np.ptp(part.takes, axis=1).max() for part in model.parts)) > MAX_SPAN:
+        raise ModelError(f"{path}: a take spans {span:.0f} m; positions must be in metres")
     return model

@@ -91,7 +91,11 @@ def _run(build: Callable[..., list[Node]]) -> int:
         signal.signal(number, lambda *_: stop.set())
     if os.nice(0) <= 0:
         ask_for_prompt_wake_ups()
-    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    try:
+        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    except (RuntimeError, ValueError) as error:  # a parameter file or an argument that ROS cannot parse
+        print(f"asvm: {error}".splitlines()[0], file=sys.stderr)
+        return 1
     nodes: list[Node] = []
     try:
         nodes = build(namespace=NAMESPACE)
