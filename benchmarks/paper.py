@@ -14,7 +14,7 @@ from paper_data import converging, eight_strokes, four_classes, four_field, oppo
 from scipy.ndimage import label, maximum_filter
 from scipy.optimize import minimize
 
-from asvm_ros import Model, Take
+from asvm_ros import Model, Take, train
 from asvm_ros.arrays import Array, in_3d, lengths, unit
 from asvm_ros.learning.constraints import HARD, Prior
 from asvm_ros.learning.dual import joined
@@ -72,12 +72,17 @@ def naive_switching() -> Figure:
             [seds_velocity(p.nominal.components, 5, tuple(o))[:2] for p, o in zip(parts, offsets, strict=True)]
         )
 
-    figure, axes = panels(1, 2, 5.0)
+    figure, axes = panels(1, 3, 4.5)
     starts = np.random.default_rng(0).uniform([0.2, 0.2], [2.0, 2.3], (100, 2))
     grid = np.dstack(np.meshgrid(np.linspace(0, 2.2, 120), np.linspace(0, 2.5, 120)))
-    for panel, name, side, velocity in zip(
-        axes, ("SVM switching", "A-SVM"), (naive_side, model.select), (naive_velocity, model.velocity), strict=True
-    ):
+    ours = train(converging())
+    systems = {
+        "SVM switching": (naive_side, naive_velocity),
+        "A-SVM, published": (model.select, model.velocity),
+        "A-SVM, default": (ours.select, ours.velocity),
+    }
+    figure.suptitle("Orange paths cross over; red ones chatter")
+    for panel, (name, (side, velocity)) in zip(axes, systems.items(), strict=True):
         paths = [starts]
         for _ in range(1500):
             paths.append(paths[-1] + 0.005 * velocity(paths[-1]))
@@ -86,7 +91,7 @@ def naive_switching() -> Figure:
             panel.plot(*path.T, color="0.75" if not count else "red" if count > 4 else "orange", linewidth=0.7)
         panel.contour(*grid.T, side(grid).T, [0.5], colors="black")
         draw_takes(panel, model)
-        panel.set_title(f"{name} (orange crosses over, red chatters)")
+        panel.set_title(name)
         show(f"fig. 2, {name}", starts=len(starts), cross_over=(switches > 0).sum(), chatter=(switches > 4).sum())
     return figure
 

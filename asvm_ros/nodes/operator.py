@@ -25,7 +25,7 @@ from asvm_ros.nodes.messages import fill_pose, read_pose
 from asvm_ros.nodes.sampling import Sampler
 from asvm_ros.nodes.wiring import LATCHED
 
-PATIENCE = 180.0  # s; a first start compiles
+PATIENCE = 300.0  # s; a first start compiles
 POLL = 0.02  # s
 
 
