@@ -1,6 +1,7 @@
 """The 1 kHz loop on real ROS 2: CPU per tick, jitter, missed ticks, memory, and latency across processes.
 
-Usage: loop.py [SECONDS [alone|company|split]]; by default 60 s of each. The pitcher keeps moving, so the robot never rests.
+Usage: loop.py [SECONDS [alone|company|split]]; by default 60 s of each.
+The pitcher keeps moving, so the robot never rests.
 """
 
 import gc

@@ -82,7 +82,6 @@ def test_forward_kinematics_matches_the_real_arm(kinematics, shared_data):
             recorded = np.array([*(MOUNT + np.array([p.x, p.y, p.z])), q.x, q.y, q.z, q.w])
             errors.append(separation(kinematics.pose(np.append(np.zeros(3), joints[number].position)), recorded))
     distances, angles = np.transpose(errors)
-    print(len(errors), np.percentile(distances, [50, 99, 99.9, 100]), angles.max())
     assert len(errors) > 25_000
     assert distances.max() < 1e-3
     assert angles.max() < np.radians(0.2)

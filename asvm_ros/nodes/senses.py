@@ -72,7 +72,7 @@ class Senses:
         )
 
     def watchdog_problem(self) -> str:
-        """Discovery can take seconds, and a watchdog that does not yet hear the IK or reach the drives guards nothing."""
+        """Discovery can take seconds, and until it ends a watchdog guards nothing."""
         unguarded = self._guarded_at is not None and monotonic() - self._guarded_at > WATCHDOG_TIMEOUT
         return "no watchdog is connected to the IK and the drives" if unguarded else ""
 
