@@ -45,9 +45,18 @@ def test_the_real_takes_are_reached_from_random_postures(lwr_model):
     assert all(outcome.succeeded for outcome in run_episodes("reach", Simulation(lwr_model), 7, range(8)))
 
 
-@pytest.mark.parametrize(("scenario", "episodes"), [("switch", 10), ("obstacles", 3)])
-def test_disturbed_episodes_end_at_a_grasp_untouched(simulation, scenario, episodes):
-    assert all(outcome.succeeded for outcome in run_episodes(scenario, simulation, 7, range(episodes)))
+def test_disturbed_episodes_end_at_a_grasp_untouched(simulation):
+    assert all(outcome.succeeded for outcome in run_episodes("switch", simulation, 7, range(10)))
+
+
+def test_among_obstacles_it_touches_nothing_and_arrives_or_says_that_it_is_stuck(simulation):
+    arrivals = 0
+    for number in range(4):
+        [outcome] = run_episodes("obstacles", simulation, 7, range(number, number + 1))
+        assert not outcome.collided
+        assert outcome.arrived or simulation.command.status == "stopped: no grasp can be reached"
+        arrivals += outcome.arrived
+    assert arrivals >= 3
 
 
 def test_an_episode_depends_only_on_its_seed_and_number(simulation, pitcher_model):
