@@ -54,6 +54,17 @@ def test_every_start_comes_to_rest_at_a_grasp(scene):
         assert top_speed < 1.2 * max(lengths(take.velocities).max() for take in takes)
 
 
+def test_a_start_beside_the_end_of_the_takes_does_not_pass_the_attractor():
+    model = train([take("only", [[-1.0, y], [0, 0]]) for y in (-0.02, 0.02)])
+    assert model.path([-0.12, 0.08])[:, 0].max() < 0.005
+
+
+def test_no_grasp_owns_the_space_behind_another():
+    model = train([two_hooks()[0], take("near", [[0.1, 0.5], [0.0, 0.0]])])
+    assert np.ptp([part.potential.bias for part in model.parts]) < 0.1
+    assert model.select([[-50.0, 0.0], [50.0, 0.0]]).tolist() == [0, 1]
+
+
 def test_paths_stay_close_to_the_takes_and_in_their_region():
     model = train(two_hooks())
     assert max(take_errors(model, grasp).max() for grasp in (0, 1)) < 0.012

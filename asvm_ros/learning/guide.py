@@ -6,12 +6,12 @@ from asvm_ros.arrays import Array, lengths, unit
 from asvm_ros.compiled import compiled
 from asvm_ros.learning.samples import Samples
 from asvm_ros.motion.grasp import Guide
-from asvm_ros.motion.nominal import regress
-from asvm_ros.motion.vectors import scaled, store, vector_at
+from asvm_ros.motion.nominal import HEADING, PACE, POSITION, regress, steered
+from asvm_ros.motion.vectors import Vector, column, direction, minus, scaled, store, vector_at
 
 MAX_NODES = 448
 # Shares of a usual take's length.
-WIDTH, REACH, LOOKAHEAD = 0.042, 0.2, 0.25
+WIDTH, REACH, LOOKAHEAD = 0.046, 0.2, 0.45
 FINAL_GAIN = 20.0  # over a usual take's duration
 
 
@@ -21,11 +21,14 @@ def fit_guide(samples: Samples) -> Guide:
     paces = 1 / np.maximum(lengths(velocities), 0.1 * mean_speed)
     table = np.column_stack([samples.points, unit(velocities), paces])
     rows, counts = _merged(table, samples.attractor, samples.length / 100)
+    nodes = np.vstack([rows.T, counts / len(samples.positions)]).copy(order="C")
+    width, lookahead = WIDTH * samples.length, LOOKAHEAD * samples.length
+    nodes[HEADING:PACE] += _shortfall(nodes, tuple(samples.attractor), width, lookahead).T
     return Guide(
-        nodes=np.vstack([rows.T, counts / len(samples.positions)]).copy(order="C"),
-        width=WIDTH * samples.length,
+        nodes=nodes,
+        width=width,
         reach=REACH * samples.length,
-        lookahead=LOOKAHEAD * samples.length,
+        lookahead=lookahead,
         cruise_speed=mean_speed,
         final_gain=FINAL_GAIN / samples.duration,
     )
@@ -40,6 +43,18 @@ def _merged(table: Array, origin: Array, cell: float) -> tuple[Array, Array]:
         cell *= 1.15
     counts = np.bincount(groups)
     return np.column_stack([np.bincount(groups, values) for values in table.T]) / counts[:, None], counts
+
+
+@compiled
+def _shortfall(nodes: Array, attractor: Vector, width: float, lookahead: float) -> Array:
+    """Each node's heading less the fitted one. Smoothing cuts corners; adding this once undoes most of that."""
+    out = np.empty((nodes.shape[1], 3))
+    for index in range(len(out)):
+        x = column(nodes, POSITION, index)
+        weight, heading, offset, _ = regress(nodes, len(out), width, x)
+        fitted = direction(steered(weight, heading, offset, minus(attractor, x), width, lookahead))
+        store(out[index], 0, minus(column(nodes, HEADING, index), fitted))
+    return out
 
 
 @compiled

@@ -1,6 +1,7 @@
 """The default method: the paper's dual over a cone, with soft margins and σ from the data, repaired until proven."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import product
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ from asvm_ros.learning.guide import consensus
 from asvm_ros.learning.repair import drains, straight_drains
 from asvm_ros.learning.samples import Samples
 from asvm_ros.learning.working_set import solve_working_set
-from asvm_ros.motion.grasp import Certificate, Guide, Potential
+from asvm_ros.motion.grasp import Certificate, Grasp, Guide, Potential
 from asvm_ros.motion.kernel import TERM_ROWS
 from asvm_ros.motion.nominal import HEADING, WEIGHT
 
@@ -31,6 +32,7 @@ PRICE = 100.0  # of slack, per node that stands for a whole take
 CORRIDOR_SHARE = 0.02  # of the grasp's usual take length
 SHARED_SHARE = 0.06  # of a usual take's length: this close to another grasp's takes, a point belongs to either
 TRAP_MARGIN = 0.04
+LEVELLING, MAX_SHIFT = 0.9, 0.5  # not all the way, or grasps that share an attractor would tie
 GENTLE_ROUNDS, MAX_ROUNDS = 12, 60
 
 
@@ -119,6 +121,22 @@ def fit_potential(
     raise TrainingError(
         f"h may have a maximum at ({place}), where the robot would stop, and {MAX_ROUNDS} repairs failed"
     )
+
+
+def levelled(parts: list[Grasp]) -> list[Grasp]:
+    """Far from the takes only cone and bias count, so a grasp with a high bias would own the space behind the others.
+
+    Move the biases together, by so little that a take's own h still leads by a margin. No gradient changes.
+    """
+    biases = np.array([part.potential.bias for part in parts])
+    shifts = np.clip(LEVELLING * ((biases.max() + biases.min()) / 2 - biases), -MAX_SHIFT, MAX_SHIFT)
+    moved = [replace(part.potential, bias=float(bias)) for part, bias in zip(parts, biases + shifts, strict=True)]
+    return [
+        replace(
+            part, potential=h, certificate=part.certificate and replace(part.certificate, fingerprint=h.fingerprint)
+        )
+        for part, h in zip(parts, moved, strict=True)
+    ]
 
 
 def bare_cone(classes: Classes, index: int) -> tuple[Potential, Certificate]:

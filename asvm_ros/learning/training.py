@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from math import isfinite
 
 from asvm_ros.demos.take import Take
@@ -9,16 +10,17 @@ from asvm_ros.errors import DemoError, TrainingError
 from asvm_ros.learning.guide import fit_guide
 from asvm_ros.learning.ipopt import solve_ipopt
 from asvm_ros.learning.paper import fit_paper_potential
-from asvm_ros.learning.potential import Classes, bare_cone, evidence, fit_potential
-from asvm_ros.learning.samples import sample_grasps
+from asvm_ros.learning.potential import Classes, Solver, bare_cone, evidence, fit_potential, levelled
+from asvm_ros.learning.samples import Samples, sample_grasps
 from asvm_ros.learning.seds import OBJECTIVES, fit_seds
 from asvm_ros.learning.working_set import solve_working_set
-from asvm_ros.motion.grasp import Grasp, Guide, Seds
+from asvm_ros.motion.grasp import Certificate, Grasp, Guide, Potential, Seds
 from asvm_ros.motion.model import Model
 from asvm_ros.progress import Progress, silent
 
 METHODS = ("default", "paper", "seds")
 SOLVERS = {"working_set": solve_working_set, "ipopt": solve_ipopt}
+Learned = tuple[Guide | Seds, Potential, Certificate | None]
 
 
 def train(
@@ -40,25 +42,47 @@ def train(
     takes = list(demos)
     _check_alike(takes)
     grasps, dimension = sample_grasps(takes), takes[0].positions.shape[1]
-    guides = [fit_guide(own) for own in grasps]
-    classes = Classes([evidence(guide, own, dimension) for guide, own in zip(guides, grasps, strict=True)], dimension)
+    if method == "paper":
+        learn = partial(_paper, grasps, dimension, objective, SOLVERS[solver], sigma, C)
+    else:
+        guides = [fit_guide(own) for own in grasps]
+        classes = Classes([evidence(*pair, dimension) for pair in zip(guides, grasps, strict=True)], dimension)
+        if method == "seds":
+            learn = partial(_seds, grasps, classes, objective)
+        else:
+            learn = partial(_default, guides, classes, SOLVERS[solver], sigma, C)
     parts = []
     for index, own in enumerate(grasps):
         progress(f"learning {index + 1}/{len(grasps)}: {own.name}", index / len(grasps))
-        nominal: Guide | Seds
         try:
-            if method == "default":
-                nominal, (h, certificate) = guides[index], fit_potential(classes, index, SOLVERS[solver], sigma, C)
-            elif method == "seds":
-                nominal = replace(fit_seds(own, dimension, objective), min_climb=0.0)
-                h, certificate = bare_cone(classes, index)
-            else:
-                nominal, certificate = fit_seds(own, dimension, objective), None
-                h = fit_paper_potential(own, grasps[:index] + grasps[index + 1 :], dimension, SOLVERS[solver], sigma, C)
+            nominal, h, certificate = learn(index)
         except TrainingError as error:
             raise TrainingError(f"grasp {own.name!r}: {error}") from error
         parts.append(Grasp(own.name, h, nominal, own.orientation, own.paths, certificate))
-    return Model(parts, dimension, takes[0].in_object_frame)
+    return Model(levelled(parts) if method == "default" else parts, dimension, takes[0].in_object_frame)
+
+
+def _default(
+    guides: list[Guide], classes: Classes, solve: Solver, sigma: float | None, price: float | None, index: int
+) -> Learned:
+    return guides[index], *fit_potential(classes, index, solve, sigma, price)
+
+
+def _seds(grasps: list[Samples], classes: Classes, objective: str, index: int) -> Learned:
+    return replace(fit_seds(grasps[index], classes.dimension, objective), min_climb=0.0), *bare_cone(classes, index)
+
+
+def _paper(
+    grasps: list[Samples],
+    dimension: int,
+    objective: str,
+    solve: Solver,
+    sigma: float | None,
+    price: float | None,
+    index: int,
+) -> Learned:
+    own, others = grasps[index], grasps[:index] + grasps[index + 1 :]
+    return fit_seds(own, dimension, objective), fit_paper_potential(own, others, dimension, solve, sigma, price), None
 
 
 def _check_options(method: str, solver: str, objective: str, sigma: float | None, price: float | None) -> None:

@@ -9,7 +9,7 @@ from asvm_ros.arrays import Array
 from asvm_ros.compiled import compiled
 from asvm_ros.motion.grasp import Grasp, Guide, Potential, Seds
 from asvm_ros.motion.kernel import cone, kernel_sum
-from asvm_ros.motion.nominal import closeness, regress, seds_velocity
+from asvm_ros.motion.nominal import closeness, regress, seds_velocity, steered
 from asvm_ros.motion.vectors import Vector, direction, dot, minus, norm, plus, scaled, store, vector_at
 
 # Columns of a grasp's row of constants.
@@ -20,6 +20,7 @@ HEIGHT = 3  # column of a survey, after ∇h
 
 BOUNDARY_BAND, BOUNDARY_SHARE, LINED_UP = 2.0, 0.1, 0.1
 MIN_CLIMB_SHARE = 0.03  # of the speed goes up ∇h, at least
+FLAT_SHARE, LEAST_CAUTION = 0.03, 0.02  # of the cone's slope; of the speed
 FINAL_APPROACH = 0.5  # widths from the attractor, where the straight line to it has half the say
 
 
@@ -87,9 +88,7 @@ def modulated(own: Array, nominal: Array, x: Vector, gradient: Vector) -> Vector
     weight, heading, offset, pace = regress(nominal, int(own[NODE_COUNT]), own[WIDTH], x)
     far_weight = closeness(own[REACH] ** 2, own[WIDTH])
     share = 1.0 / (weight + far_weight)
-    along = direction(heading)
-    sideways = plus(offset, -dot(offset, along), along)
-    wanted = scaled(share, plus(plus(heading, 1.0 / own[LOOKAHEAD], sideways), far_weight, uphill))
+    wanted = scaled(share, plus(steered(weight, heading, offset, home, own[WIDTH], own[LOOKAHEAD]), far_weight, uphill))
 
     distance = norm(home)
     straight = closeness(distance**2, 2.3 * FINAL_APPROACH * own[WIDTH])
@@ -97,7 +96,9 @@ def modulated(own: Array, nominal: Array, x: Vector, gradient: Vector) -> Vector
     # Where f is weak (opposing takes) or points downhill, what it lacks is made up by ∇h, so nothing stalls.
     agreement = dot(wanted, uphill)
     climb = MIN_CLIMB_SHARE + 0.5 * share * far_weight + max(0.0, -agreement) ** 2 + max(0.0, 0.5 - norm(wanted))
-    speed = min(1.0 / (share * (pace + far_weight / own[CRUISE_SPEED])), own[FINAL_GAIN] * distance)
+    # Beside a saddle of h, "uphill" turns within a step; at full speed the motion would zigzag there.
+    caution = min(max(norm(gradient) / (FLAT_SHARE * own[STEEPNESS]), LEAST_CAUTION), 1.0)
+    speed = min(caution / (share * (pace + far_weight / own[CRUISE_SPEED])), own[FINAL_GAIN] * distance)
     return scaled(speed, direction(climbing(wanted, uphill, climb)))
 
 

@@ -41,7 +41,7 @@ class Guide:
     nodes: Array  # (8, K), laid out as in motion.nominal
     width: float  # m, of the regression kernel
     reach: float  # m from the takes, where their say equals that of ∇h
-    lookahead: float  # m of travel in which an offset from the takes shrinks by 1/e
+    lookahead: float  # m of travel along a straight stretch in which an offset from the takes shrinks by 1/e
     cruise_speed: float  # m/s, away from the takes
     final_gain: float  # 1/s, of the linear law at the attractor
 

@@ -4,12 +4,17 @@ from math import exp, inf
 
 from asvm_ros.arrays import Array
 from asvm_ros.compiled import compiled, inlined
-from asvm_ros.motion.vectors import ZERO, Vector, column, dot, minus, plus, scaled
+from asvm_ros.motion.vectors import ZERO, Vector, capped, column, dot, minus, norm, plus, scaled
 
-# Rows of a guide's nodes: position, unit direction, 1/speed, the share of a take that the node stands for.
+# Rows of a guide's nodes: position, heading, 1/speed, the share of a take that the node stands for.
 POSITION, HEADING, PACE, WEIGHT, NODE_ROWS = 0, 3, 6, 7, 8
 # Rows of SEDS components: log(prior / sqrt(det Σ)), mean − x*, Σ⁻¹ and A by rows.
 LOG_SCALE, MEAN, PRECISION, MATRIX, COMPONENT_ROWS = 0, 1, 4, 13, 22
+
+BEND_PULL = 2.0  # per width, where the nearby headings cancel
+END_MARGIN = 0.25  # widths
+LEAST_AGREEMENT = 0.25
+MAX_PULL = 1.5  # against a heading of 1
 
 
 @inlined
@@ -36,6 +41,21 @@ def regress(nodes: Array, count: int, width: float, x: Vector) -> tuple[float, V
         oz += weight * offset[2]
         pace += weight * nodes[PACE, index]
     return total, (hx, hy, hz), (ox, oy, oz), pace
+
+
+@compiled
+def steered(weight: float, heading: Vector, offset: Vector, home: Vector, width: float, lookahead: float) -> Vector:
+    """The takes' heading, from `regress`, plus a pull back towards them. `home` leads to the attractor.
+
+    An offset from the takes lasts along a straight stretch, and says little of where they are after a bend, so the
+    pull is stronger where the nearby headings differ. It also closes the offset by the end of the takes.
+    """
+    agreement = dot(heading, heading) / (weight * weight)
+    remaining = norm(plus(home, -1.0 / weight, offset)) + END_MARGIN * width
+    pull = max(1.0 / lookahead + BEND_PULL * max(0.0, 1.0 - agreement) / width, 1.0 / remaining)
+    # Where the headings cancel, their direction spins, and a pull across it would chatter.
+    sideways = plus(offset, -dot(offset, heading) / (weight * weight * max(agreement, LEAST_AGREEMENT)), heading)
+    return plus(heading, 1.0, capped(scaled(pull, sideways), MAX_PULL * weight))
 
 
 @compiled
