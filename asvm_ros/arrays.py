@@ -31,6 +31,11 @@ def evenly_spaced(path: Array, count: int) -> Array:
     return interpolate(np.linspace(0, travelled[-1], count), travelled, path)
 
 
+def minimum_jerk(phase: Array) -> Array:
+    """The share of a motion from rest to rest that is done at each share of its time."""
+    return phase**3 * (10 - 15 * phase + 6 * phase**2)
+
+
 def in_3d(points: Array) -> Array:
     """Planar data lies at z = 0, so that compiled code has one case."""
     return np.concatenate([points, np.zeros((*points.shape[:-1], 3 - points.shape[-1]))], axis=-1)

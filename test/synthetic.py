@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from asvm_ros.arrays import arc_length, interpolate, lengths
+from asvm_ros.arrays import arc_length, interpolate, lengths, minimum_jerk
 from asvm_ros.demos.clean import clean
 from asvm_ros.demos.take import Recording
 
@@ -16,7 +16,7 @@ def motion(corners, seconds=2.0, rate=100, idle=0.3):
     times = np.arange(0, seconds + 2 * idle, 1 / rate)
     phase = np.clip((times - idle) / seconds, 0, 1)
     along = arc_length(curve[0])
-    return times, interpolate(along[-1] * phase**3 * (10 - 15 * phase + 6 * phase**2), along, curve[0])
+    return times, interpolate(along[-1] * minimum_jerk(phase), along, curve[0])
 
 
 def take(grasp, corners, **options):

@@ -9,6 +9,7 @@ from asvm_ros.compiled import compiled
 from asvm_ros.motion.vectors import Vector, cross, direction, dot, minus, norm, plus, scaled, store, vector_at
 
 Quaternion = tuple[Vector, float]
+STILL = np.zeros(6)  # a twist
 IDENTITY = np.array([0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0])
 
 

@@ -12,13 +12,14 @@ from asvm_ros.motion.vectors import ZERO, Vector, capped, cross, dot, minus, nor
 # Columns of the table of grasps: the pose in the object's frame (a NaN quaternion if none was taught), the unit
 # vector back along the takes, whether the user allows it, and how far from it the robot got stuck, if it did.
 GRASP_POSE, WAY_BACK, ALLOWED, MISSED_BY, GRASP_COLUMNS = 0, 7, 10, 11, 12
-# Entries of the settings.
-SPEED_SCALE, HAND_LENGTH, HAND_RADIUS, LOW_CORNER, HIGH_CORNER = 0, 1, 2, 3, 6
+# Entries of the settings. The waypoint is NaN unless the robot is on a detour.
+SPEED_SCALE, HAND_LENGTH, HAND_RADIUS, LOW_CORNER, HIGH_CORNER, WAYPOINT = 0, 1, 2, 3, 6, 9
 
 HYSTERESIS = 0.3  # in h, whose margin is 1: how much better another grasp must be
 LAST_RESORT = 1e6  # in h
 MAX_SPEED, MAX_TURN_RATE = 1.0, 1.5  # m/s, rad/s
 MAX_ACCELERATION, MAX_TURN_ACCELERATION = 4.0, 12.0  # m/s², rad/s²
+DETOUR_SPEED = 0.4  # m/s
 BRAKING = 1.0  # m/s², on the way into a grasp
 POSITION_GAIN, TURN_GAIN = 7.0, 5.0  # 1/s at the grasp
 NEAR = 0.5  # m from the grasp, where the wrist turns at half its full rate
@@ -102,6 +103,8 @@ def reach(
     room = max(distance - STANDOFF * min(norm(turn), 1.5), 0.3 * distance)
     limit = min(MAX_SPEED, sqrt(2 * BRAKING * room), POSITION_GAIN * room)
     learned = rotated(object_rotation, capped(modulated(constants[index], nominal[index], x, gradient), limit))
+    if not isnan(settings[WAYPOINT]):
+        learned = capped(scaled(POSITION_GAIN, minus(vector_at(settings, WAYPOINT), position)), DETOUR_SPEED)
     learned = scaled(scale, _around_body(learned, position, x, grasp, norm(turn), settings, target, solids))
     # Only a hand near the grasp goes round with the object. A far one lets it turn, and takes the grasp that comes.
     nearness = 1.0 / (1.0 + (distance / NEAR) ** 2)

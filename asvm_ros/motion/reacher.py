@@ -4,25 +4,32 @@ from collections.abc import Iterable
 from functools import cache
 from math import inf, radians
 from os import PathLike
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from asvm_ros.arrays import Array, lengths, unit
 from asvm_ros.errors import ModelError
 from asvm_ros.motion import reach_law
+from asvm_ros.motion.detour import NOWHERE, Detour
 from asvm_ros.motion.grasp import Grasp
 from asvm_ros.motion.model import Model, load
-from asvm_ros.motion.poses import IDENTITY, displacement
-from asvm_ros.motion.reach_law import ALLOWED, MISSED_BY, SPEED_SCALE
-from asvm_ros.motion.solids import NO_SOLIDS
+from asvm_ros.motion.poses import IDENTITY, STILL, displacement
+from asvm_ros.motion.reach_law import ALLOWED, MISSED_BY, SPEED_SCALE, WAYPOINT
+from asvm_ros.motion.solids import NO_SOLIDS, OF_OBJECT
 from asvm_ros.motion.stall import TURN_LENGTH, StallWatch, travel
+from asvm_ros.robot.description import Robot
+
+if TYPE_CHECKING:  # a Reacher with no kinematics needs no Pinocchio
+    from asvm_ros.robot.kinematics import Kinematics
 
 ARRIVED_DISTANCE, ARRIVED_ANGLE = 0.002, radians(1.0)  # arrival ends at 2.5 times these
 WAY_IN = 0.08  # m of the takes' ends that give the direction of approach
 MAX_SPAN = 10.0  # m; a longer take was recorded in other units
 RETRY_TRAVEL = 0.1  # m that the object must move before a grasp that got the robot stuck is tried again
-STILL = np.zeros(6)
+DOUBT_SHARE = 0.001
+KEEPING_UP = 0.5  # of the motion asked: with less, a grasp is turning out of reach, and the hand lets it go
+FAR = 0.7  # m from a grasp
 OPEN = 0.0
 
 
@@ -36,19 +43,12 @@ class Command(NamedTuple):
 class Reacher:
     """Follows a model towards the best grasp. Poses are (7,): position, then a unit quaternion in ROS order."""
 
-    def __init__(
-        self,
-        model: Model,
-        speed_scale: float = 1.0,
-        hand_length: float = 0.17,
-        hand_radius: float = 0.08,
-        workspace: tuple[Iterable[float], Iterable[float]] | None = None,
-    ) -> None:
-        if model.dimension != 3:
-            raise ModelError("the model is 2-D, and the robot needs takes with x, y and z")
-        self.model = model
-        low, high = workspace or ([-inf] * 3, [inf] * 3)
-        self._settings = np.array([speed_scale, hand_length, hand_radius, *low, *high], float)
+    def __init__(self, model: Model, kinematics: "Kinematics | None" = None) -> None:
+        """Their robot gives the hand's size, the workspace and the speed scale; by default it is the simulated one."""
+        _check_for_robot(model, "the model")
+        self.model, self._kinematics, robot = model, kinematics, kinematics.robot if kinematics else Robot()
+        low, high = robot.workspace or ([-inf] * 3, [inf] * 3)
+        self._settings = np.array([robot.speed_scale, robot.hand_length, robot.hand_radius, *low, *high, *NOWHERE])
         self._grasps = np.array([[*part.pose, *_way_back(part), True, 0.0] for part in model.parts], float)
         compile_tick()
         self.reset()
@@ -56,7 +56,8 @@ class Reacher:
     def reset(self, twist: Array = STILL) -> None:
         """Start afresh, from this twist of the tool."""
         self._arrived, self._grasp, self.twist = False, -1, twist.copy()
-        self._grasps[:, MISSED_BY], self._stuck_at, self._stall = 0.0, IDENTITY, StallWatch()
+        self._stall = StallWatch()
+        self._forget_stalls(IDENTITY)
 
     def set_speed_scale(self, scale: float) -> None:
         self._settings[SPEED_SCALE] = scale
@@ -69,6 +70,19 @@ class Reacher:
         self._grasps[:, ALLOWED] = [name not in disabled and pinned in ("", name) for name in names]
         self._grasps[:, MISSED_BY] = 0.0
 
+    @property
+    def has_alternative(self) -> bool:
+        """Whether the robot has a choice of grasps that it has not missed."""
+        return bool(self._grasps[self._grasps[:, MISSED_BY] == 0, ALLOWED].sum() > 1)
+
+    def missed_by(self, grasp: int) -> float:
+        """How far from a grasp the robot got stuck, in m; zero if it did not."""
+        return float(self._grasps[grasp, MISSED_BY])
+
+    def doubt(self, grasp: int, miss: float) -> None:
+        """Pass over a grasp that looks out of reach. It is still tried before one at which the robot got stuck."""
+        self._grasps[grasp, MISSED_BY] = max(self.missed_by(grasp), DOUBT_SHARE * miss)
+
     def step(
         self,
         tool_pose: Array,
@@ -76,13 +90,14 @@ class Reacher:
         interval: float,
         object_twist: Array = STILL,
         solids: Array = NO_SOLIDS,
-        roll_room: tuple[float, float] = (-inf, inf),
+        q: Array | None = None,
     ) -> Command:
         """`interval` is the time in s since the last step. A Scene gives the object's twist and the solids.
 
-        `roll_room` is how far, in rad, the wrist can turn each way about the tool's z axis.
+        With the joint positions `q`, the wrist turns the way that it has room for, and a wedged robot backs off.
         """
         constants, terms, nominal = self.model.field
+        roll_room = (-inf, inf) if q is None or not self._kinematics else self._kinematics.roll_room(q)
         before, self.twist = self._grasp, self.twist.copy()
         self._grasp, distance, angle = reach_law.reach(
             constants, terms, nominal, self._grasps, self._settings, before,
@@ -91,21 +106,45 @@ class Reacher:
         if self._grasp < 0:
             return Command(self.twist, OPEN, self._grasp, "stopped: no grasp is allowed")
         slack = 2.5 if self._arrived else 1.0
-        self._arrived = distance < slack * ARRIVED_DISTANCE and angle < slack * ARRIVED_ANGLE
-        if self._arrived or self._grasp != before:
+        arrived = distance < slack * ARRIVED_DISTANCE and angle < slack * ARRIVED_ANGLE
+        if arrived and not self._arrived:
+            self._detour = Detour()
+        self._arrived = arrived
+        if self._detour.under_way:
+            self._settings[WAYPOINT:] = self._detour.waypoint(tool_pose[:3], interval * self._settings[SPEED_SCALE])
+        elif arrived or self._grasp != before:
             self._stall.restart()
         elif self._stall.judged(tool_pose, self.twist, interval):
-            self._note_progress(object_pose, distance + TURN_LENGTH * angle)
-        status = (
-            "arrived" if self._arrived else "stopped: no grasp can be reached" if self._stall.repeated else "reaching"
-        )
+            left = distance + TURN_LENGTH * angle
+            self._note_progress(tool_pose, object_pose, solids, q, left)
+            if self._stall.share < KEEPING_UP and left < FAR and object_twist.any() and self.has_alternative:
+                self.doubt(self._grasp, left)
+        status = "arrived" if arrived else "stopped: no grasp can be reached" if self._stall.repeated else "reaching"
         return Command(self.twist, OPEN, self._grasp, status)
 
-    def _note_progress(self, object_pose: Array, left: float) -> None:
+    def _note_progress(self, tool_pose: Array, object_pose: Array, solids: Array, q: Array | None, left: float) -> None:
         if travel(displacement(self._stuck_at, object_pose)) > RETRY_TRAVEL:
-            self._grasps[:, MISSED_BY], self._stuck_at = 0.0, object_pose.copy()
-        if self._stall.stalls:  # the miss only grows, so the robot tries each grasp a few times at most
-            self._grasps[self._grasp, MISSED_BY] = max(self._grasps[self._grasp, MISSED_BY], left)
+            self._forget_stalls(object_pose)
+        misses = self._grasps[:, MISSED_BY]
+        misses[misses > left + FAR] = 0.0  # what stopped the robot so far out was not the grasp
+        if not self._stall.stalls:
+            return
+        wedged = misses.any() or left > FAR
+        if wedged and self._back_off(tool_pose, object_pose, solids, q):
+            misses[:] = 0.0
+            self._stall.restart()
+        else:  # the miss only grows, so the robot tries each grasp a few times at most
+            misses[self._grasp] = max(misses[self._grasp], left)
+
+    def _back_off(self, tool_pose: Array, object_pose: Array, solids: Array, q: Array | None) -> bool:
+        if q is None or not (self._kinematics and self._kinematics.robot.base_joints):
+            return False
+        mount = self._kinematics.pose(q, self._kinematics.robot.mount_frame)
+        return self._detour.begin(tool_pose[:3], mount[:3], object_pose[:3], solids[solids[:, OF_OBJECT] == 0, :3])
+
+    def _forget_stalls(self, object_pose: Array) -> None:
+        self._grasps[:, MISSED_BY], self._stuck_at = 0.0, object_pose.copy()
+        self._detour, self._settings[WAYPOINT:] = Detour(), NOWHERE
 
 
 @cache
@@ -130,8 +169,12 @@ def _way_back(grasp: Grasp) -> Array:
 
 def load_for_robot(path: str | PathLike[str]) -> Model:
     model = load(path)
-    if model.dimension != 3:
-        raise ModelError(f"{path}: is a 2-D model, and the robot needs takes with x, y and z")
-    if (span := max(np.ptp(part.takes, axis=1).max() for part in model.parts)) > MAX_SPAN:
-        raise ModelError(f"{path}: a take spans {span:.0f} m; positions must be in metres")
+    _check_for_robot(model, str(path))
     return model
+
+
+def _check_for_robot(model: Model, name: str) -> None:
+    if model.dimension != 3:
+        raise ModelError(f"{name}: is a 2-D model, and the robot needs takes with x, y and z")
+    if (span := max(np.ptp(part.takes, axis=1).max() for part in model.parts)) > MAX_SPAN:
+        raise ModelError(f"{name}: a take spans {span:.0f} m; positions must be in metres")

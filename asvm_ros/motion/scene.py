@@ -8,7 +8,7 @@ import numpy as np
 
 from asvm_ros.arrays import Array
 from asvm_ros.compiled import compiled
-from asvm_ros.motion.poses import advanced, compose
+from asvm_ros.motion.poses import STILL, advanced, compose
 from asvm_ros.motion.solids import OF_OBJECT, SOLID_COLUMNS, TWIST, Shape, solid_row, velocity_at
 from asvm_ros.motion.tracking import Tracker
 from asvm_ros.motion.vectors import store, vector_at
@@ -57,7 +57,10 @@ class Scene:
         )
         self._changed = True
 
-    def at(self, time: float) -> Snapshot:
+    def at(self, time: float, fixed_frame: Array | None = None) -> Snapshot:
+        """For a model that has no object, its fixed frame stands in for the object."""
+        if fixed_frame is not None:
+            return Snapshot(fixed_frame, STILL, self.at(time).solids)
         if not self._changed and self._placed_for == (time, self.object.time):
             return self._snapshot
         self._placed_for = time, self.object.time

@@ -18,7 +18,7 @@ class StallWatch:
         self.restart()
 
     def restart(self) -> None:
-        self.stalls, self._elapsed = 0, -GRACE
+        self.stalls, self.share, self._elapsed = 0, 1.0, -GRACE
         self._start: Array | None = None
 
     @property
@@ -27,7 +27,7 @@ class StallWatch:
         return self.stalls > 1
 
     def judged(self, tool_pose: Array, twist: Array, interval: float) -> bool:
-        """Whether a window ended with this tick; `stalls` then counts those in a row that were stalls."""
+        """Whether a window ended with this tick; `share` of its motion was made, and `stalls` counts stalls in a row."""
         self._elapsed += interval
         if self._start is None:
             if self._elapsed >= 0.0:
@@ -36,7 +36,8 @@ class StallWatch:
         asked = _accumulate(self._asked, twist, interval)
         if self._elapsed < WINDOW or asked < MIN_TRAVEL:
             return False
-        self.stalls = self.stalls + 1 if travel(displacement(self._start, tool_pose)) < MIN_SHARE * asked else 0
+        self.share = travel(displacement(self._start, tool_pose)) / asked
+        self.stalls = self.stalls + 1 if self.share < MIN_SHARE else 0
         self._start = None
         return True
 

@@ -13,15 +13,16 @@ from std_srvs.srv import Trigger
 
 from asvm_ros.arrays import Array
 from asvm_ros.errors import AsvmError, RobotError
-from asvm_ros.motion.reacher import STILL, Reacher, compile_tick, load_for_robot
+from asvm_ros.motion.poses import STILL
+from asvm_ros.motion.reacher import Reacher, compile_tick, load_for_robot
 from asvm_ros.nodes.health import Health
 from asvm_ros.nodes.messages import fill_pose, fill_twist, stamp
 from asvm_ros.nodes.parameters import checked, declare, fixed
-from asvm_ros.nodes.senses import Senses
+from asvm_ros.nodes.senses import MAX_INTERVAL, Senses
 from asvm_ros.nodes.wiring import LATCHED, Latch, Wiring
+from asvm_ros.robot.scout import Scout
 
 TOOL_PERIOD = 0.0045  # s: ee_pose is for recording and watching, and 200 Hz serves that
-MAX_INTERVAL = 0.05  # s
 CHECK_PERIOD = 0.02  # s between looks at whether input has stopped
 
 
@@ -95,15 +96,14 @@ class Controller(LifecycleNode):
 
     def _follow(self, reacher: Reacher, tool: Array, fixed_frame: Array, now: float) -> None:
         senses = self.senses
-        frame, frame_twist, solids = senses.scene.at(now)
-        if not reacher.model.in_object_frame:
-            frame, frame_twist = fixed_frame, STILL
+        frame, frame_twist, solids = seen = senses.scene.at(now, None if reacher.model.in_object_frame else fixed_frame)
         interval = 1e-3 if self._commanded_at is None else min(abs(now - self._commanded_at), MAX_INTERVAL)
-        command = reacher.step(tool, frame, interval, frame_twist, solids, senses.kinematics.roll_room(senses.joints.q))
+        command = reacher.step(tool, frame, interval, frame_twist, solids, senses.joints.q)
         self._command(command.twist, now)
         self._close_hand(command.closure)
         self._grasp.set(reacher.model.grasps[command.grasp] if command.grasp >= 0 else "")
         self._status.set(command.status)
+        self._scout.look_ahead(command, senses.joints.q, seen)
 
     def _problem(self, now: float) -> str:
         if self._reacher is None:
@@ -111,8 +111,7 @@ class Controller(LifecycleNode):
         needs_object = self._reacher.model.in_object_frame
         return (
             self._inactive
-            or self.senses.joint_problem(now)
-            or self.senses.watchdog_problem()
+            or self.senses.robot_problem(now)
             or (self.senses.object_problem(now) if needs_object else "")
         )
 
@@ -128,6 +127,7 @@ class Controller(LifecycleNode):
             self._commanded_at = None
             if self._reacher is not None:
                 self._reacher.reset()
+                self._scout.reset()
         self._status.set(f"stopped: {reason}")
 
     def _command(self, twist: Array, now: float) -> None:
@@ -168,15 +168,15 @@ class Controller(LifecycleNode):
         if reacher is not None:
             reacher.restrict(pinned, disabled)
             reacher.set_speed_scale(scale)
+            if reacher is not self._reacher:
+                self._scout = Scout(reacher, self.senses.kinematics)
+            self._scout.reset()
         self._settings, self._reacher = settings, reacher
         if "model" in changes:
             self._model_path.set(path, even_if_same=True)
 
     def _load(self, path: str) -> Reacher:
-        robot = self.senses.robot
-        reacher = Reacher(
-            load_for_robot(path), robot.speed_scale, robot.hand_length, robot.hand_radius, robot.workspace
-        )
+        reacher = Reacher(load_for_robot(path), self.senses.kinematics)
         if self._reacher is not None:
             reacher.reset(self._reacher.twist)
         return reacher

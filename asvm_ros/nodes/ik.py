@@ -11,12 +11,11 @@ from asvm_ros.nodes.arm_output import ArmOutput
 from asvm_ros.nodes.health import Health
 from asvm_ros.nodes.messages import fill_twist, read_vectors, require_frame, stamp
 from asvm_ros.nodes.parameters import fixed
-from asvm_ros.nodes.senses import Senses
+from asvm_ros.nodes.senses import MAX_INTERVAL, Senses
 from asvm_ros.nodes.wiring import Wiring
 from asvm_ros.robot.ik import InverseKinematics, along_base
 
 BRAKE_PERIOD = 0.01  # s
-MAX_INTERVAL = 0.05  # s of motion that one command may carry
 FINAL_COMMANDS = 5  # of zero, in case one is lost
 
 
@@ -49,7 +48,7 @@ class Ik(Node):
         require_frame(message.header, senses.robot.world_frame)
         twist, now = read_vectors(message.twist.linear, message.twist.angular), senses.now()
         self._health.tick()
-        if senses.joint_problem(now) or not any(twist.tolist()):
+        if senses.robot_problem(now) or not any(twist.tolist()):
             self._driven_at = -inf
             self._brake(now)
             return
@@ -85,4 +84,4 @@ class Ik(Node):
 
     def _describe(self) -> tuple[str, dict[str, str]]:
         at_limit = self._solver.at_limit(self._senses.joints.q)
-        return self._senses.joint_problem(self._senses.now()), {"joints_at_limit": ", ".join(at_limit)}
+        return self._senses.robot_problem(self._senses.now()), {"joints_at_limit": ", ".join(at_limit)}

@@ -26,6 +26,7 @@ from asvm_ros.robot.kinematics import Kinematics
 
 MAX_LATENCY = 0.2  # s; a stamp that is older, or in the future, is taken to be on another clock
 WATCHDOG_TIMEOUT = 1.0  # s
+MAX_INTERVAL = 0.05  # s of motion that one command may carry
 MAX_OBSTACLES = 100
 
 
@@ -71,10 +72,10 @@ class Senses:
             "" if set(stale) >= set(self.robot.arm_joints) else f" for {', '.join(stale)}"
         )
 
-    def watchdog_problem(self) -> str:
-        """Discovery can take seconds, and until it ends a watchdog guards nothing."""
+    def robot_problem(self, now: float) -> str:
+        """Why the robot must not move. Discovery can take seconds, and until it ends a watchdog guards nothing."""
         unguarded = self._guarded_at is not None and monotonic() - self._guarded_at > WATCHDOG_TIMEOUT
-        return "no watchdog is connected to the IK and the drives" if unguarded else ""
+        return self.joint_problem(now) or ("no watchdog is connected to the IK and the drives" if unguarded else "")
 
     def object_age(self, now: float) -> float:
         return abs(now - self._object_heard)

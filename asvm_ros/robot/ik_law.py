@@ -32,7 +32,7 @@ MAX_GOAL = 1.5  # m/s
 # way that it is to go, and grows as they work against each other, as near full stretch, or fall short.
 EASY_STRAIN, FULL_STRAIN, SHORTFALL_STRAIN = 3.3, 5.5, 15.0
 PARKED_WEIGHT, DRIVING_WEIGHT, PARKED_SPEED = 4e5, 4.0, 1e-3
-UNDER_WAY = 0.15  # m/s
+UNDER_WAY, PASSING_SPEED = 0.15, 0.3  # m/s; the latter close beside an obstacle
 # Posture costs joint motion in proportion to the tool's, so a tool at rest leaves the arm at rest.
 HOME_GAIN, LIMIT_PULL = 2.0, 12.0  # rad per m, at 1 rad from home and at a limit
 CENTRED_SHARE = 0.15  # of the pull, for a joint whose home is the middle of its range: the base need not drive for that
@@ -66,6 +66,7 @@ def joint_velocities(
     _limit_rows(joints, q, rows)
     count = _add_workspace(setup, twists, tool, rows, 2 * size)
     rows = rows[: add_dampers(parts, spheres, own, solids, base, twists, poses, rows, count)]
+    _slow_base_near_obstacles(base, rows)
 
     jacobian, goal = _task(twists, tool, twist)
     speed, hessian, wanted = sqrt(inner(goal, goal)), np.empty((size, size)), np.empty(size)
@@ -104,6 +105,17 @@ def _limit_rows(joints: Array, q: Array, rows: Array) -> None:
         rows[joint, joint], rows[size + joint, joint] = 1.0, -1.0
         rows[joint, size] = approach_limit(joints[UPPER, joint] - q[joint], LIMIT_GAIN, braking, LIMIT_RETREAT)
         rows[size + joint, size] = approach_limit(q[joint] - joints[LOWER, joint], LIMIT_GAIN, braking, LIMIT_RETREAT)
+
+
+@borrowing
+def _slow_base_near_obstacles(base: int, rows: Array) -> None:
+    """A damper limits only the approach. Passing a corner at speed, that can grow faster than the base can brake."""
+    size = rows.shape[1] - 1
+    for row in rows[2 * size :]:
+        if not inner(row[base:size], row[base:size]):
+            for joint in range(base):
+                for bound in (joint, size + joint):
+                    rows[bound, size] = min(rows[bound, size], PASSING_SPEED + max(row[size], 0.0))
 
 
 @borrowing

@@ -18,9 +18,9 @@ NUMBERS = {
     "arm_acceleration": 5.0,
     "base_speed": 0.5,
     "base_acceleration": 0.5,
-    "hand_length": 0.17,
-    "hand_radius": 0.08,
-    "link_radius": 0.07,
+    "hand_length": Robot.hand_length,
+    "hand_radius": Robot.hand_radius,
+    "link_radius": Robot.link_radius,
 }
 OPTIONAL = ("world_frame", "mount_frame", "odometry_topic", "camera", "workspace", "home", "output", "rate", "topics")
 TOPICS = ("joint_states", "object_pose", "obstacles", "arm_commands", "cmd_vel")

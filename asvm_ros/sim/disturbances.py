@@ -1,11 +1,11 @@
-"""What happens to the robot in mid-reach. docs/scenarios.md states each distribution."""
+"""What happens to the robot in mid-reach. docs/simulation.md states each distribution."""
 
 from collections.abc import Callable
 
 import numpy as np
 from numpy.random import Generator
 
-from asvm_ros.arrays import Array, lengths, unit
+from asvm_ros.arrays import Array, lengths, minimum_jerk, unit
 from asvm_ros.motion.poses import IDENTITY, advanced, compose, displacement, to_world
 from asvm_ros.sim import pitcher
 from asvm_ros.sim.episode import Episode
@@ -33,8 +33,8 @@ def _carry(episode: Episode, motion: Array) -> None:
     """With minimum jerk, as a person would, and so fast that the peak is the top speed."""
     start = episode.world.object_pose
     seconds = 1.875 * np.max([lengths(motion[:3]) / TOP_SPEED, lengths(motion[3:]) / TOP_TURN_RATE, 0.3])
-    for phase in np.linspace(0, 1, int(seconds / TIMESTEP / STEP) + 2):
-        episode.world.carry_object_to(advanced(start, motion, phase**3 * (10 - 15 * phase + 6 * phase**2)))
+    for share in minimum_jerk(np.linspace(0, 1, int(seconds / TIMESTEP / STEP) + 2)):
+        episode.world.carry_object_to(advanced(start, motion, share))
         episode.run(STEP)
 
 

@@ -8,13 +8,14 @@ import numpy as np
 
 from asvm_ros.arrays import Array
 from asvm_ros.motion.model import Model
-from asvm_ros.motion.poses import advanced
-from asvm_ros.motion.reacher import STILL, Command, Reacher
+from asvm_ros.motion.poses import STILL, advanced
+from asvm_ros.motion.reacher import Command, Reacher
 from asvm_ros.motion.scene import Scene
 from asvm_ros.motion.solids import Shape
 from asvm_ros.robot.description import Robot
 from asvm_ros.robot.ik import InverseKinematics, along_base
 from asvm_ros.robot.kinematics import Kinematics
+from asvm_ros.robot.scout import Scout
 from asvm_ros.sim import pitcher
 from asvm_ros.sim.mujoco_model import TIMESTEP
 from asvm_ros.sim.world import World
@@ -38,7 +39,8 @@ class Simulation:
         self.model, self.robot = model, Robot()
         self.world = World(self.robot, with_pitcher=model.in_object_frame)
         self.kinematics = Kinematics(self.robot)
-        self.reacher, self.ik = Reacher(model), InverseKinematics(self.kinematics)
+        self.reacher, self.ik = Reacher(model, self.kinematics), InverseKinematics(self.kinematics)
+        self._scout = Scout(self.reacher, self.kinematics)
         self.after_tick: Callable[[Command], None] = lambda command: None
         self.reset()
 
@@ -49,6 +51,7 @@ class Simulation:
         self.reacher.reset()
         self.reacher.restrict()
         self.ik.reset()
+        self._scout.reset()
         self.command = Command(STILL, 0.0, -1, "")
         self._camera, self._rng, self._frames = camera or Camera(), np.random.default_rng(seed), deque[_Frame]()
         self.scene, self._ticks = Scene(), 0
@@ -66,16 +69,15 @@ class Simulation:
         if world.with_pitcher:
             self._perceive()
         if self.scene.object.seen or not world.with_pitcher:
-            pose, twist, solids = self.scene.at(self._ticks * TIMESTEP)
-            frame = pose if world.with_pitcher else self._mount
-            tool, roll_room = self.kinematics.pose(world.q), self.kinematics.roll_room(world.q)
-            self.command = self.reacher.step(tool, frame, TIMESTEP, twist, solids, roll_room)
+            frame, twist, solids = seen = self.scene.at(self._ticks * TIMESTEP, None if world.with_pitcher else self._mount)
+            self.command = self.reacher.step(self.kinematics.pose(world.q), frame, TIMESTEP, twist, solids, world.q)
             if self.command.grasp < 0:
                 velocities = self.ik.brake(TIMESTEP)
             else:
                 velocities = self.ik.step(world.q, self.command.twist, TIMESTEP, solids)
             world.command_base(*along_base(velocities, world.q[2]))
             world.command_arm(velocities[3:])
+            self._scout.look_ahead(self.command, world.q, seen)
         world.step()
         self._ticks += 1
         self.after_tick(self.command)

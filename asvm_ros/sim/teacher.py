@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from asvm_ros.arrays import Array, arc_length, interpolate
+from asvm_ros.arrays import Array, arc_length, interpolate, minimum_jerk
 from asvm_ros.demos.write import write_bag
 from asvm_ros.sim import pitcher
 
@@ -49,7 +49,7 @@ def _reach(grasp: Array, bearing: float, rng: np.random.Generator) -> tuple[Arra
     wait, duration = rng.uniform(0.3, 0.8), rng.uniform(1.8, 2.6)
     times = np.arange(0, wait + duration + rng.uniform(0.4, 0.8), 1 / HAND_RATE)
     phase = np.clip((times - wait) / duration, 0, 1) ** rng.uniform(0.8, 1.0)
-    progress = phase**3 * (10 - 15 * phase + 6 * phase**2)  # minimum jerk
+    progress = minimum_jerk(phase)
     along = arc_length(curve)
     positions = rng.normal(interpolate(progress * along[-1], along, curve), SENSOR_NOISE)
     tilts = (1 - progress[:, None]) ** 2 * rng.normal(0, 0.3, 3) + rng.normal(0, END_TILT, 3)
