@@ -90,7 +90,8 @@ def with_company(model: str, ticks: int) -> None:
     """The viewer serves its page, and `asvm train` runs again and again, as the trainer does: at low priority."""
     with tempfile.TemporaryDirectory() as folder, Graph([graph.Program("viewer", {"browser": True})]):
         write_takes(Path(folder, "demos"))
-        script = "import asvm_ros, sys, os; os.nice(10)\nwhile True: asvm_ros.train(asvm_ros.read_demos(sys.argv[1]))"
+        script = "import asvm_ros, sys; from asvm_ros.nodes.pacing import give_way; give_way()\n"
+        script += "while True: asvm_ros.train(asvm_ros.read_demos(sys.argv[1]))"
         trainer = subprocess.Popen([sys.executable, "-c", script, f"{folder}/demos"])
         try:
             start = perf_counter()

@@ -6,7 +6,7 @@ from lifecycle_msgs.srv import ChangeState
 from rclpy.parameter import Parameter
 from rig import ARM, Rig
 from sensor_msgs.msg import JointState
-from std_msgs.msg import String
+from std_msgs.msg import Empty, String
 from std_srvs.srv import Trigger
 from synthetic import take
 from visualization_msgs.msg import Marker, MarkerArray
@@ -64,6 +64,16 @@ def test_it_reaches_and_changes_grasp_when_the_object_turns(start):
     assert arrive(rig) == rig.texts["grasp"] == "body"
     assert not rig.world.data.xfrc_applied.any()
     assert {value.key: value.value for value in rig.diagnostics["/asvm/simulator"].values}["contact_s"] == "0.000"
+
+
+def test_the_ik_follows_no_twist_while_no_watchdog_is_connected(start):
+    rig, twist = start(activate=False, needs_watchdog=True), TwistStamped()
+    twist.twist.linear.z = 0.1
+    rig.run(0.05)
+    rig.send_twist(twist)
+    assert not rig.commands[ARM]
+    publish(rig, "watchdog/ready", Empty())
+    rig.wait(lambda: rig.send_twist(twist) or rig.commands[ARM])
 
 
 def test_nothing_moves_until_activated_and_hold_stops_it(start):

@@ -1,14 +1,21 @@
 """The control tick on MuJoCo's dynamics, in simulated time."""
 
+from dataclasses import replace
+
+import mujoco
 import numpy as np
 import pytest
 
 from asvm_ros import ModelError, Reacher
 from asvm_ros.arrays import lengths
-from asvm_ros.motion import reach_law
+from asvm_ros.motion import reach_law, stall
 from asvm_ros.motion.poses import IDENTITY, advanced, compose, separation
 from asvm_ros.motion.scene import Scene
 from asvm_ros.motion.solids import SPHERE, Shape
+from asvm_ros.robot.description import Robot
+from asvm_ros.robot.ik import InverseKinematics
+from asvm_ros.robot.kinematics import Kinematics
+from asvm_ros.robot.scout import Scout
 from asvm_ros.sim import disturbances, pitcher
 from asvm_ros.sim.episode import Episode
 from asvm_ros.sim.scenarios import POOR_CAMERA, run_episodes, run_in_parallel
@@ -49,14 +56,40 @@ def test_disturbed_episodes_end_at_a_grasp_untouched(simulation):
     assert all(outcome.succeeded for outcome in run_episodes("switch", simulation, 7, range(10)))
 
 
-def test_among_obstacles_it_touches_nothing_and_arrives_or_says_that_it_is_stuck(simulation):
-    arrivals = 0
-    for number in range(4):
-        [outcome] = run_episodes("obstacles", simulation, 7, range(number, number + 1))
-        assert not outcome.collided
-        assert outcome.arrived or simulation.command.status == "stopped: no grasp can be reached"
-        arrivals += outcome.arrived
-    assert arrivals >= 3
+@pytest.mark.parametrize("number", [0, 41, 116, 238])  # without a detour, all but the first end wedged
+def test_among_obstacles_it_arrives_untouched(simulation, number):
+    assert run_episodes("obstacles", simulation, 7, range(number, number + 1))[0].succeeded
+
+
+def test_a_grasp_that_is_out_of_reach_is_left_before_the_arm_gets_there(pitcher_model):
+    robot = replace(Robot(), base_joints=())
+    kinematics, scene = Kinematics(robot), Scene()
+    reacher, ik, q = Reacher(pitcher_model, kinematics), InverseKinematics(kinematics), np.array(robot.home)
+    scout, first = Scout(kinematics), None
+    scout.serve(reacher)
+    scene.object.update(np.array([1.45, 0.18, 0.75, 0, 0, 0, 1.0]), 0.0)
+    q[1], q[3] = -0.1, 0.6  # the hand starts high, in the region of the top grasp
+    for _ in range(round(1000 * (stall.GRACE + stall.WINDOW))):  # too soon for a stall
+        pose, twist, solids = seen = scene.at(0.0)
+        command = reacher.step(kinematics.pose(q), pose, 1e-3, twist, solids, q)
+        q += 1e-3 * ik.step(q, command.twist, 1e-3)
+        scout.look_ahead(command, q, seen)
+        if command.grasp != (first := command.grasp if first is None else first):
+            break
+    assert [pitcher_model.grasps[index] for index in (first, command.grasp)] == ["top", "handle"]
+
+
+def test_the_base_slows_as_it_passes_the_corner_of_the_table(simulation):
+    speeds = []
+
+    def note(command):
+        shapes = simulation.world.model.body("base_link").geomadr[0], simulation.world.model.body("table").geomadr[0]
+        if mujoco.mj_geomDistance(simulation.world.model, simulation.world.data, *shapes, 1.0, None) < 0.12:
+            speeds.append(np.abs(simulation.world.velocities[:3]).max())
+
+    simulation.after_tick = note
+    assert run_episodes("switch", simulation, 8, range(86, 87))[0].succeeded
+    assert 0.2 < max(speeds) < 0.7
 
 
 def test_an_episode_depends_only_on_its_seed_and_number(simulation, pitcher_model):

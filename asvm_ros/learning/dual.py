@@ -4,6 +4,7 @@ Each constraint a·h(z) + d·∇h(z) ≥ c has one multiplier w. K is the Gram m
 problem is convex.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +28,9 @@ class Dual(NamedTuple):
 class Solution(NamedTuple):
     multipliers: Array  # (P,)
     bias: float
+
+
+Solver = Callable[[Dual, Solution | None], Solution]  # from where an earlier solution left off, if one is given
 
 
 def joined(*duals: Dual) -> Dual:

@@ -1,12 +1,10 @@
 """The method as published: a hard margin, no mean function, SEDS as the nominal dynamics."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from asvm_ros.arrays import unit
 from asvm_ros.learning.constraints import HARD, Prior
-from asvm_ros.learning.dual import Dual, Solution, joined
+from asvm_ros.learning.dual import Dual, Solver, joined
 from asvm_ros.learning.samples import Samples
 from asvm_ros.motion.grasp import Potential
 
@@ -28,11 +26,11 @@ def fit_paper_potential(
     own: Samples,
     others: list[Samples],
     dimension: int,
-    solve: Callable[[Dual], Solution],
+    solve: Solver,
     sigma: float | None,
     price: float | None,
 ) -> Potential:
     sigma = sigma or SIGMA_SHARE * float(np.median([samples.length for samples in [own, *others]]))
     prior = Prior(own.attractor, dimension, sigma, steepness=0.0, tip=sigma)
     dual = paper_dual(own, others, prior, price or PRICE)
-    return prior.potential(dual, solve(dual))
+    return prior.potential(dual, solve(dual, None))

@@ -1,6 +1,5 @@
 """The default method: the paper's dual over a cone, with soft margins and σ from the data, repaired until proven."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from itertools import product
 from typing import NamedTuple
@@ -12,7 +11,7 @@ from asvm_ros.arrays import Array, lengths, unit
 from asvm_ros.errors import TrainingError
 from asvm_ros.learning.certificate import search_traps
 from asvm_ros.learning.constraints import HARD, Prior
-from asvm_ros.learning.dual import Dual, Solution, joined, objective
+from asvm_ros.learning.dual import Dual, Solver, joined, objective
 from asvm_ros.learning.guide import consensus
 from asvm_ros.learning.repair import drains, straight_drains
 from asvm_ros.learning.samples import Samples
@@ -20,8 +19,6 @@ from asvm_ros.learning.working_set import solve_working_set
 from asvm_ros.motion.grasp import Certificate, Grasp, Guide, Potential
 from asvm_ros.motion.kernel import TERM_ROWS
 from asvm_ros.motion.nominal import HEADING, WEIGHT
-
-Solver = Callable[[Dual, Solution | None], Solution]
 
 STEEPNESS = 4.0  # the cone falls by this much, in margins, over a usual take's length
 SIGMA_SHARES = (0.3, 0.2, 0.135, 0.09, 0.06)  # of the grasp's usual take length

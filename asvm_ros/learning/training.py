@@ -7,10 +7,11 @@ from math import isfinite
 
 from asvm_ros.demos.take import Take
 from asvm_ros.errors import DemoError, TrainingError
+from asvm_ros.learning.dual import Solver
 from asvm_ros.learning.guide import fit_guide
 from asvm_ros.learning.ipopt import solve_ipopt
 from asvm_ros.learning.paper import fit_paper_potential
-from asvm_ros.learning.potential import Classes, Solver, bare_cone, evidence, fit_potential, levelled
+from asvm_ros.learning.potential import Classes, bare_cone, evidence, fit_potential, levelled
 from asvm_ros.learning.samples import Samples, sample_grasps
 from asvm_ros.learning.seds import OBJECTIVES, fit_seds
 from asvm_ros.learning.working_set import solve_working_set

@@ -27,7 +27,7 @@ class StallWatch:
         return self.stalls > 1
 
     def judged(self, tool_pose: Array, twist: Array, interval: float) -> bool:
-        """Whether a window ended with this tick; `share` of its motion was made, and `stalls` counts stalls in a row."""
+        """Whether a window ended with this tick; `share` of its motion was made, and `stalls` came in a row."""
         self._elapsed += interval
         if self._start is None:
             if self._elapsed >= 0.0:

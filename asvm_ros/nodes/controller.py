@@ -39,6 +39,7 @@ class Controller(LifecycleNode):
         self._commanded_at: float | None = None
         self._inactive, self._closure = "not activated", -1.0
         self._tool_sent_at = -inf
+        self._scout = Scout(self.senses.kinematics)
         compile_tick()
 
         self._twist, self._tool = TwistStamped(), PoseStamped()
@@ -168,9 +169,7 @@ class Controller(LifecycleNode):
         if reacher is not None:
             reacher.restrict(pinned, disabled)
             reacher.set_speed_scale(scale)
-            if reacher is not self._reacher:
-                self._scout = Scout(reacher, self.senses.kinematics)
-            self._scout.reset()
+            self._scout.serve(reacher)
         self._settings, self._reacher = settings, reacher
         if "model" in changes:
             self._model_path.set(path, even_if_same=True)

@@ -1,5 +1,6 @@
 """Joint positions from joint_states, whatever their order and however they are split between messages."""
 
+from array import array
 from collections.abc import Sequence
 from math import inf
 
@@ -11,7 +12,8 @@ from asvm_ros.nodes.messages import Refused, require_finite
 
 class JointReader:
     def __init__(self, names: Sequence[str]) -> None:
-        self.q = np.zeros(len(names))
+        self._q = array("d", [0.0] * len(names))  # quicker to fill than the NumPy view of it
+        self.q = np.frombuffer(self._q)
         self._names = list(names)
         self._heard = [-inf] * len(names)
         self._oldest = -inf
@@ -30,10 +32,11 @@ class JointReader:
         return len(self._names) - 1 in ours
 
     def set(self, indices: Sequence[int], positions: list[float], now: float) -> None:
+        q, heard = self._q, self._heard
         for index, position in zip(indices, positions, strict=True):
-            self.q[index], self._heard[index] = position, now
+            q[index], heard[index] = position, now
         if indices:
-            self._oldest = min(self._heard) if max(self._heard) <= now else -inf  # or the clock went back
+            self._oldest = min(heard) if max(heard) <= now else -inf  # or the clock went back
 
     def age(self, now: float) -> float:
         """Of the stalest joint, by when its messages came: their stamps may be zero or on another clock."""

@@ -1,5 +1,6 @@
 """Between messages and arrays. The loop refills its messages: a new one costs more than a tick's maths."""
 
+from collections.abc import Sequence
 from math import hypot, isfinite
 from typing import Any
 
@@ -21,12 +22,12 @@ def stamp_of(header: Any) -> float:
     return float(header.stamp.sec + 1e-9 * header.stamp.nanosec)
 
 
-def fill_pose(pose: Any, values: Array) -> None:
+def fill_pose(pose: Any, values: Array | Sequence[float]) -> None:
     p, q = pose.position, pose.orientation
-    p.x, p.y, p.z, q.x, q.y, q.z, q.w = values.tolist()
+    p.x, p.y, p.z, q.x, q.y, q.z, q.w = values.tolist() if isinstance(values, np.ndarray) else values
 
 
-def fill_twist(twist: Any, values: list[float]) -> None:
+def fill_twist(twist: Any, values: Sequence[float]) -> None:
     v, w = twist.linear, twist.angular
     v.x, v.y, v.z, w.x, w.y, w.z = values
 

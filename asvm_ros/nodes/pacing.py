@@ -25,6 +25,13 @@ def ask_for_prompt_wake_ups() -> None:
         ctypes.CDLL(None).syscall(SCHED_SETATTR[platform.machine()], 0, attributes, 0)
 
 
+def give_way() -> None:
+    """The control loop comes first: take a low priority, and leave one core alone."""
+    os.nice(10)
+    if sys.platform == "linux" and len(cores := sorted(os.sched_getaffinity(0))) > 1:
+        os.sched_setaffinity(0, cores[:-1])
+
+
 def run_paced(
     tick: Callable[[], None], period: float, executor: Any, stopped: Callable[[], bool], listen_every: int = 1
 ) -> None:

@@ -17,7 +17,7 @@ from rclpy.signals import SignalHandlerOptions
 
 from asvm_ros.errors import AsvmError
 from asvm_ros.graph import DISCOVERY, NAMESPACE, simulation_environment
-from asvm_ros.nodes.pacing import ask_for_prompt_wake_ups, run_paced
+from asvm_ros.nodes.pacing import ask_for_prompt_wake_ups, give_way, run_paced
 from asvm_ros.nodes.wiring import Wiring
 
 IDLE_WAIT = 0.1  # s; EventsExecutor.spin() can hang, so every wait has an end
@@ -67,20 +67,15 @@ def watchdog() -> int:
 def trainer() -> int:
     from asvm_ros.nodes.trainer import Trainer
 
-    _give_way()
+    give_way()
     return _run(lambda **options: [Trainer(**options)])
 
 
 def viewer() -> int:
     from asvm_ros.nodes.viewer import Viewer
 
-    _give_way()
+    give_way()
     return _run(lambda **options: [Viewer(**options)])
-
-
-def _give_way() -> None:
-    """The control loop comes first."""
-    os.nice(10)
 
 
 def _run(build: Callable[..., list[Node]]) -> int:

@@ -46,7 +46,7 @@ class Simulator(Node):
         self._send_joints = wiring.publisher(self, JointState, "joint_states")
         self._send_object = wiring.publisher(self, PoseStamped, "object_pose")
         self._send_clock = wiring.publisher(self, Clock, "/clock") if self.get_parameter("use_sim_time").value else None
-        self.listen_every = 5 if wiring.is_direct("cmd_vel") and not self._send_clock else 1
+        self.listen_every = 10 if wiring.is_direct("cmd_vel") and not self._send_clock else 1
         for kind, topic, callback in [
             (Float64MultiArray, "arm_velocity_controller/commands", self._on_arm),
             (Float64MultiArray, "hand_controller/commands", self._on_fingers),

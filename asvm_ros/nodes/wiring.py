@@ -9,6 +9,8 @@ from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from std_msgs.msg import String
 
+from asvm_ros.nodes.packing import PACKED_KINDS, Unpacker, pack
+
 # A reliable publisher and a best-effort subscriber each match whatever the other side chose.
 RELIABLE = QoSProfile(depth=1)
 NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
@@ -32,8 +34,12 @@ class Wiring:
         return topic in self._direct
 
     def subscribe(self, node: Node, kind: type, topic: str, callback: Callback) -> None:
+        """The callback must not keep the message, which may be refilled."""
         if topic in self._direct:
             self._callbacks[topic].append(callback)
+        elif kind in PACKED_KINDS:
+            unpack = Unpacker(kind)
+            node.create_subscription(kind, topic, lambda data: callback(unpack(data)), NEWEST, raw=True)
         else:
             node.create_subscription(kind, topic, callback, NEWEST)
 
@@ -45,14 +51,15 @@ class Wiring:
         node.create_subscription(kind, topic, callback, QoSProfile(depth=20, reliability=ReliabilityPolicy.BEST_EFFORT))
 
     def publisher(self, node: Node, kind: type, topic: str) -> Callback:
-        publish, callbacks = node.create_publisher(kind, topic, RELIABLE).publish, self._callbacks[topic]
+        publish, packed = node.create_publisher(kind, topic, RELIABLE).publish, kind in PACKED_KINDS
+        callbacks = self._callbacks[topic] if topic in self._direct else []
 
         def send(message: Any) -> None:
             for callback in callbacks:
                 callback(message)
-            publish(message)
+            publish(pack(message) if packed else message)
 
-        return send if topic in self._direct else publish
+        return send
 
 
 class Latch:

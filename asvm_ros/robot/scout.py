@@ -15,9 +15,12 @@ MOVED = 0.03  # m of the object's travel, after which the last answer no longer 
 class Scout:
     """Runs the same tick ahead of time, in long steps and with no physics, once for each grasp and place of rest."""
 
-    def __init__(self, reacher: Reacher, kinematics: Kinematics) -> None:
-        self._real, self._kinematics = reacher, kinematics
-        self._reacher, self._ik = Reacher(reacher.model, kinematics), InverseKinematics(kinematics)
+    def __init__(self, kinematics: Kinematics) -> None:
+        self._kinematics, self._ik = kinematics, InverseKinematics(kinematics)
+        self.reset()
+
+    def serve(self, reacher: Reacher) -> None:
+        self._real, self._reacher = reacher, Reacher(reacher.model, self._kinematics)
         self.reset()
 
     def reset(self) -> None:

@@ -40,7 +40,8 @@ class Simulation:
         self.world = World(self.robot, with_pitcher=model.in_object_frame)
         self.kinematics = Kinematics(self.robot)
         self.reacher, self.ik = Reacher(model, self.kinematics), InverseKinematics(self.kinematics)
-        self._scout = Scout(self.reacher, self.kinematics)
+        self._scout = Scout(self.kinematics)
+        self._scout.serve(self.reacher)
         self.after_tick: Callable[[Command], None] = lambda command: None
         self.reset()
 
@@ -69,7 +70,9 @@ class Simulation:
         if world.with_pitcher:
             self._perceive()
         if self.scene.object.seen or not world.with_pitcher:
-            frame, twist, solids = seen = self.scene.at(self._ticks * TIMESTEP, None if world.with_pitcher else self._mount)
+            frame, twist, solids = seen = self.scene.at(
+                self._ticks * TIMESTEP, None if world.with_pitcher else self._mount
+            )
             self.command = self.reacher.step(self.kinematics.pose(world.q), frame, TIMESTEP, twist, solids, world.q)
             if self.command.grasp < 0:
                 velocities = self.ik.brake(TIMESTEP)

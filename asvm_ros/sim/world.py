@@ -33,6 +33,8 @@ class World:
         self._limits = self.model.actuator_user[:, :2].T.copy()
         self._tool = self.model.body(robot.tool_frame).id
         self._is_robot = self.model.body_rootid[self.model.geom_bodyid] == self.model.body_rootid[self._tool]
+        bodies = [self.model.body(index) for index in np.flatnonzero(self.model.body_mocapid >= 0)]
+        self._mocaps = {b.name: (self.data.mocap_pos[b.mocapid[0]], self.data.mocap_quat[b.mocapid[0]]) for b in bodies}
         self.reset()
         self.step()  # compiles now, not in the loop
         self.reset()
@@ -101,8 +103,14 @@ class World:
         self._move_mocap("carrier", self._carried)
 
     def _move_mocap(self, name: str, pose: Array) -> None:
-        index = self.model.body(name).mocapid[0]
-        self.data.mocap_pos[index], self.data.mocap_quat[index] = pose[:3], pose[TO_MUJOCO[3:]]
+        _place_mocap(*self._mocaps[name], pose)
+
+
+@compiled
+def _place_mocap(position: Array, quaternion: Array, pose: Array) -> None:
+    store(position, 0, vector_at(pose, 0))
+    quaternion[0] = pose[6]
+    store(quaternion, 1, vector_at(pose, 3))
 
 
 @compiled
