@@ -3,7 +3,15 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from asvm_ros.errors import AsvmError, DemoError, ModelError, RobotError, TrainingError, UncertifiedWarning
+from asvm_ros.errors import (
+    AsvmError,
+    DemoError,
+    LeftOutWarning,
+    ModelError,
+    RobotError,
+    TrainingError,
+    UncertifiedWarning,
+)
 
 if TYPE_CHECKING:
     from asvm_ros.demos.read import read_demos
@@ -16,6 +24,7 @@ if TYPE_CHECKING:
 __all__ = [
     "AsvmError",
     "DemoError",
+    "LeftOutWarning",
     "Model",
     "ModelError",
     "Reacher",

@@ -17,6 +17,11 @@ def unit(vectors: Array) -> Array:
     return vectors / np.maximum(lengths(vectors), 1e-300)[..., None]
 
 
+def angle_between(first: Array, second: Array) -> Array:
+    """In rad, between unit quaternions of either sign."""
+    return 2 * np.arccos(np.clip(np.abs((first * second).sum(axis=-1)), 0, 1))
+
+
 def arc_length(path: Array) -> Array:
     """Distance travelled up to each point."""
     return np.concatenate([[0.0], np.cumsum(lengths(np.diff(path, axis=0)))])

@@ -12,6 +12,10 @@ class DemoError(AsvmError):
     """Takes cannot be read, or do not fit together."""
 
 
+class BadTake(DemoError):
+    """A take was read, and teaches nothing. Among good ones it is left out."""
+
+
 class TrainingError(AsvmError):
     """No sound model can be learned from these takes with these options."""
 
@@ -22,6 +26,10 @@ class ModelError(AsvmError):
 
 class RobotError(AsvmError):
     """The robot's description is wrong, or its ROS graph failed."""
+
+
+class LeftOutWarning(UserWarning):
+    """A bad take is not used."""
 
 
 class UncertifiedWarning(UserWarning):

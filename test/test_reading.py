@@ -8,7 +8,7 @@ from rosbags.typesys import Stores, get_typestore
 from scipy.spatial.transform import Rotation
 from synthetic import motion, write_csv
 
-from asvm_ros import DemoError, read_demos
+from asvm_ros import DemoError, LeftOutWarning, read_demos, train
 from asvm_ros.arrays import lengths
 from asvm_ros.demos.write import POSE_TYPE, write_bag
 
@@ -132,7 +132,8 @@ def test_one_csv_holds_several_takes(tmp_path):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("", "no header"),
+        ("", "the file is empty"),
+        ("x,y\n", "no header"),
         ("t,x,y\n", "no rows"),
         ("t,x,y\n0,1,oops\n", "line 2, column y: 'oops'"),
         ("t,x,y\n0,1,2,5\n", "line 2 has 4 cells"),
@@ -171,7 +172,7 @@ def test_the_real_bags_are_grouped_as_they_are_labelled(shared_data, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "name", ["evo_tf_db3", "rb2_empty", "rb2_talker_mcap", "rb2_zstd_file", "reem_joint_states.bag"]
+    "name", ["rb2_empty", "rb2_split_no_metadata", "rb2_service_events_mcap", "rb2_zstd_file", "reem_joint_states.bag"]
 )
 def test_a_real_bag_without_poses_says_so(shared_data, name):
     with pytest.raises(DemoError, match=f"{name}: no pose topic; it has"):
@@ -188,3 +189,109 @@ def test_the_authors_text_format(tmp_path):
     (tmp_path / "data.txt").write_text(text[:-200])
     with pytest.raises(DemoError, match=r"data\.txt: not in the A-SVM text format"):
         read_demos(tmp_path / "data.txt")
+
+
+def table(header, rows, ending="\n"):
+    return ending.join([header, *(",".join(map(str, row)) for row in rows)]) + ending
+
+
+AXES = [f"position.{axis}" for axis in "xyz"] + [f"orientation.{axis}" for axis in "xyzw"]
+STAMPS, ROWS = [1_700_000_000 * 10**9 + round(1e9 * time) for time in TIMES], POSES.tolist()
+EXPORTS = {
+    "rostopic": table(
+        "%time,field.header.seq,field.header.stamp,field.header.frame_id," + ",".join(f"field.pose.{a}" for a in AXES),
+        [
+            [ns + 10**6 * (seq % 7), seq, ns, "base", *row]
+            for seq, (ns, row) in enumerate(zip(STAMPS, ROWS, strict=True))
+        ],
+    ),
+    "rostopic, no stamps": table(
+        "%time,field.header.stamp," + ",".join(f"field.pose.pose.{a}" for a in AXES) + ",field.twist.twist.linear.x",
+        [[ns, 0, *row, 1] for ns, row in zip(STAMPS, ROWS, strict=True)],
+    ),
+    "PlotJuggler": table(
+        "__time,/battery/voltage," + ",".join(f"/hand/pose/{a}".replace(".", "/") for a in AXES[::-1]),
+        [
+            line
+            for t, row in zip(TIMES, ROWS, strict=True)
+            for line in ([t, "", *row[::-1]], [t + 0.001, 24, *[""] * 7])
+        ],
+    ),
+    "units in the header": table(
+        "Time (ms),X [mm],Y [mm],z_mm,qx,qy,qz,qw",
+        [[1e3 * t, *(1e3 * row[:3]), *row[3:]] for t, row in zip(TIMES, POSES, strict=True)],
+    ),
+}
+
+
+@pytest.mark.parametrize("name", EXPORTS)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_exports_give_the_same_take_as_a_clean_file(tmp_path, name, encoding):
+    (tmp_path / "export.csv").write_text(EXPORTS[name], encoding=encoding)
+    [take], [clean] = read_demos(tmp_path / "export.csv"), read_demos(write_csv(tmp_path / "a.csv", TIMES, POSES))
+    np.testing.assert_allclose(take.positions, clean.positions, atol=1e-6)
+    np.testing.assert_allclose(take.times, clean.times, atol=1e-6)
+    np.testing.assert_allclose(take.orientation, clean.orientation, atol=1e-6)
+
+
+def test_an_export_of_two_topics_holds_hand_and_object(tmp_path):
+    header = "__time," + ",".join(f"/{topic}/pose/{a}".replace(".", "/") for topic in ("arm", "cup") for a in AXES)
+    rows = [[t, *row, *[""] * 7] for t, row in zip(TIMES, ROWS, strict=True)] + [[2.7, *[""] * 7, 1, 0, 0, 0, 0, 0, 1]]
+    (tmp_path / "a.csv").write_text(table(header, rows))
+    with pytest.raises(DemoError, match="/arm, /cup; name them"):
+        read_demos(tmp_path)
+    [take] = read_demos(tmp_path, object_topic="/cup")
+    assert take.in_object_frame
+    np.testing.assert_allclose(take.positions[-1], POSITIONS[-1] - [1, 0, 0], atol=1e-6)
+
+
+def test_accents_survive_a_spreadsheets_own_encoding(tmp_path):
+    text = table("grasp,t,x,y,z", [["côté", t, *row[:3]] for t, row in zip(TIMES, ROWS, strict=True)], "\r\n")
+    (tmp_path / "a.csv").write_bytes(text.encode("cp1252"))
+    assert read_demos(tmp_path)[0].grasp == "côté"
+
+
+@pytest.mark.parametrize(("units", "factor"), [("cm", 100), ("mm", 1000)])
+def test_other_units_are_refused_until_they_are_named(tmp_path, units, factor):
+    path = write_csv(tmp_path / "a.csv", TIMES, factor * POSITIONS)
+    with pytest.raises(DemoError, match=r"a\.csv: .*hardly in metres; give --units"):
+        read_demos(path)
+    np.testing.assert_allclose(read_demos(path, units=units)[0].positions[-1], POSITIONS[-1])
+    np.testing.assert_allclose(read_demos(path, units="m")[0].positions[-1], factor * POSITIONS[-1])
+    with pytest.raises(DemoError, match=r"not in seconds.*t \[ms\]"):
+        read_demos(write_csv(tmp_path / "a.csv", 1000 * TIMES, POSITIONS))
+
+
+def test_bad_takes_among_good_ones_are_named_and_left_out(tmp_path):
+    def add(name, end, turn=TURN):
+        times, positions = motion([[0.5, 0.5, 0.5], [0.4, 0.0, 0.2], end] if end else [[0.5, 0.5, 0.5]] * 2)
+        write_csv(
+            tmp_path / "cup" / f"{name}.csv", times, np.hstack([positions, np.tile(turn.as_quat(), (len(times), 1))])
+        )
+
+    add("a", [0, 0, 0])
+    add("far", [0.4, 0.1, 0])
+    with pytest.raises(DemoError, match=r"a\.csv: ends 41 cm from .*far\.csv.*agree on no end"):
+        read_demos(tmp_path)
+    for name, end in (("b", [0.01, 0, 0]), ("c", [0, 0.01, 0]), ("still", None)):
+        add(name, end)
+    add("turned", [0, 0, 0], TURN * Rotation.from_rotvec([2, 0, 0]))
+    with pytest.warns(LeftOutWarning) as caught:
+        assert [take.source[-5:] for take in read_demos(tmp_path)] == ["a.csv", "b.csv", "c.csv"]
+    for warning, cause in zip(
+        caught, ["far.csv: it ends 41 cm", "still.csv: the hand never", "turned 115°"], strict=True
+    ):
+        assert cause in str(warning.message)
+
+
+@pytest.mark.parametrize("labelled", [True, False])
+def test_the_real_bad_takes_change_nothing(shared_data, lwr_model, tmp_path, labelled):
+    bags = [(bag, bag.parent.name) for bag in (shared_data / "lwr").glob("train/*/*.bag")]
+    for bag, grasp in bags + [(bag, "fore_hand") for bag in (shared_data / "lwr").glob("bad_takes/*")]:
+        link = tmp_path / (f"{grasp}/{bag.name}" if labelled else f"{grasp}_{bag.name}")
+        link.parent.mkdir(exist_ok=True)
+        link.symlink_to(bag)
+    with pytest.warns(LeftOutWarning) as caught:
+        model = train(read_demos(tmp_path))
+    assert ["44cm_off" in str(caught[0].message), "never_moves" in str(caught[1].message), len(caught)] == [1, 1, 2]
+    np.testing.assert_allclose(model.attractors, lwr_model.attractors)

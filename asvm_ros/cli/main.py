@@ -10,6 +10,7 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
+from asvm_ros.cli.reading import add_reading_arguments
 from asvm_ros.errors import AsvmError
 
 PROGRAMS = ("loop", "control", "simulator", "controller", "ik", "watchdog", "trainer", "viewer")
@@ -32,11 +33,14 @@ def parser() -> argparse.ArgumentParser:
 
     command("demo", "bags, training, the ROS graph and a disturbed reach", "--headless", "--port", "--json", "--seed")
 
+    inspect = command("inspect", "show the takes, and what cleaning did to each", "--json")
+    add_reading_arguments(inspect)
+    inspect.add_argument("-o", "--output", metavar="FILE.html", help="the page of plots (default: a temporary file)")
+    inspect.add_argument("--headless", action="store_true", help="do not open the page")
+
     train = command("train", "learn a model from takes", "--json")
-    train.add_argument("demos", metavar="DEMOS", help="a folder with a sub-folder of bags or CSV files per grasp")
+    add_reading_arguments(train)
     train.add_argument("-o", "--output", required=True, metavar="MODEL", help="the file to write")
-    train.add_argument("--pose-topic", metavar="TOPIC", help="the hand's pose, where the bags have several")
-    train.add_argument("--object-topic", metavar="TOPIC", help="the object's pose, unless its name says `object`")
     train.add_argument("--method", choices=["default", "paper", "seds"], default="default")
     train.add_argument("--solver", choices=["working_set", "ipopt"], default="working_set")
     train.add_argument("--objective", choices=["mse", "likelihood"], default="mse", help="of SEDS")

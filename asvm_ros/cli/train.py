@@ -4,23 +4,15 @@ import json
 from argparse import Namespace
 from typing import Any
 
-from tqdm import tqdm
-
-from asvm_ros.cli.output import table
+from asvm_ros.cli.output import progress_bar, table
+from asvm_ros.cli.reading import reading_of
 from asvm_ros.learning.job import train_to_file
 
 
 def run(options: Namespace) -> int:
     choices = {name: getattr(options, name) for name in ("method", "solver", "objective", "sigma", "C")}
-    with tqdm(delay=0.5, leave=False, disable=None, bar_format="{bar:20} {elapsed} {desc}", total=1.0) as bar:
-
-        def progress(step: str, done: float) -> None:
-            bar.set_description_str(step, refresh=False)
-            bar.update(done - bar.n)
-
-        summary = train_to_file(
-            options.demos, options.output, options.pose_topic, options.object_topic, progress, **choices
-        )
+    with progress_bar() as progress:
+        summary = train_to_file(options.demos, options.output, reading_of(options), progress, **choices)
     print(json.dumps(summary) if options.json else _text(summary))
     return 0
 
@@ -43,6 +35,7 @@ def _text(summary: dict[str, Any]) -> str:
         [
             f"Read {summary['takes']} takes in {summary['reading_s']:.1f} s, in {frame}.",
             table([["grasp", "takes", "duration", "attractor, m", "ends within", "σ, m", "support vectors"], *rows]),
+            *(f"Left out {reason}" for reason in summary["left_out"]),
             *_grouping(summary),
             *_certificate(summary),
             f"Trained in {summary['training_s']:.1f} s and wrote {summary['model']}.",

@@ -1,155 +1,127 @@
-"""Poses from ROS 1 and ROS 2 bags."""
+"""The hand's motion in a bag: from a pose topic, from TF or from joint states."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
-from functools import cache
+from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from rosbags import rosbag1, rosbag2
-from rosbags.typesys import Stores, get_typestore
-from scipy.spatial.transform import Rotation, Slerp
-
-from asvm_ros.arrays import Array, interpolate, lengths
+from asvm_ros.demos.frames import Frames
+from asvm_ros.demos.options import Reading
+from asvm_ros.demos.roles import FIXED_FRAME, choose_topics, is_named, is_of_object
+from asvm_ros.demos.storage import TF_KINDS, Bag, open_bag
+from asvm_ros.demos.streams import Link, Stream, chained
 from asvm_ros.demos.take import Recording
-from asvm_ros.errors import DemoError
+from asvm_ros.errors import BadTake, DemoError
 
-BAG_SUFFIXES = (".bag", ".mcap", ".db3")
+TRANSFORM, JOINT_STATE = "geometry_msgs/msg/TransformStamped", "sensor_msgs/msg/JointState"
 POSE_PARTS: dict[str, Callable[[Any], tuple[Any, Any]]] = {
     "geometry_msgs/msg/PoseStamped": lambda m: (m.pose.position, m.pose.orientation),
     "geometry_msgs/msg/Pose": lambda m: (m.position, m.orientation),
-    "geometry_msgs/msg/TransformStamped": lambda m: (m.transform.translation, m.transform.rotation),
+    "geometry_msgs/msg/PoseWithCovarianceStamped": lambda m: (m.pose.pose.position, m.pose.pose.orientation),
     "nav_msgs/msg/Odometry": lambda m: (m.pose.pose.position, m.pose.pose.orientation),
+    TRANSFORM: lambda m: (m.transform.translation, m.transform.rotation),
 }
-# Standard definitions, so that a bag's own, which may be absent or broken, are never parsed.
-typestore = cache(get_typestore)
 
 
-@dataclass
-class PoseStream:
-    """The messages of one topic."""
-
-    rows: list[tuple[float, ...]] = field(default_factory=list)  # bag time, stamp, pose
-    frames: set[str] = field(default_factory=set)
-
-    def add(self, message: Any, message_type: str, bag_time_ns: int) -> None:
-        p, q = POSE_PARTS[message_type](message)
-        stamp = 0.0
-        if header := getattr(message, "header", None):
-            stamp = header.stamp.sec + 1e-9 * header.stamp.nanosec
-            self.frames.add(header.frame_id.lstrip("/"))
-        self.rows.append((1e-9 * bag_time_ns, stamp, p.x, p.y, p.z, q.x, q.y, q.z, q.w))
-
-
-def is_bag(path: Path) -> bool:
-    """A bag file, or the folder of a ROS 2 bag."""
-    return (path / "metadata.yaml").exists() if path.is_dir() else path.suffix.lower() in BAG_SUFFIXES
-
-
-def read_bag(path: Path, pose_topic: str | None = None, object_topic: str | None = None) -> Recording:
+def read_bag(path: Path, reading: Reading) -> Recording:
     """The hand's poses, in the object's frame if the bag holds the object's pose."""
-    with _opened(path) as readers:
-        types = {c.topic: c.msgtype for reader in readers for c in reader.connections}
-        hand_topic, object_topic = _choose_topics(path, types, pose_topic, object_topic)
-        topics = [hand_topic, *([object_topic] if object_topic else [])]
-        streams = _read_streams(readers, topics)
-    for topic in topics:
-        if not streams[topic].rows:
-            raise DemoError(f"{path}: no poses; topic {topic} has no messages")
-    if len(frames := {frame for topic in topics for frame in streams[topic].frames} - {""}) > 1:
-        raise DemoError(f"{path}: the poses on {' and '.join(topics)} mix frames: {', '.join(sorted(frames))}")
-
-    tables = [np.array(streams[topic].rows) for topic in topics]
-    clock = 1 if _stamps_are_usable(tables) else 0
-    times, poses = tables[0][:, clock], tables[0][:, 2:]
-    if object_topic:
-        poses = _in_object_frame(path, times, poses, tables[1][:, clock], tables[1][:, 2:])
-    return Recording(times, poses, str(path), in_object_frame=bool(object_topic))
+    with open_bag(path) as bag:
+        return _Reader(bag, reading).recording()
 
 
-@contextmanager
-def _opened(path: Path) -> Iterator[list[Any]]:
-    try:
-        with ExitStack() as stack:
-            if path.suffix.lower() == ".bag" and not path.is_dir():
-                yield [stack.enter_context(rosbag1.Reader(path))]
-            else:
-                yield [stack.enter_context(rosbag2.Reader(part)) for part in _ros2_parts(path)]
-    except DemoError:
-        raise
-    except Exception as error:  # rosbags passes on whatever its storage and compression libraries raise
-        raise DemoError(f"{path}: not a readable bag ({error or type(error).__name__})") from error
+class _Reader:
+    def __init__(self, bag: Bag, reading: Reading) -> None:
+        self._bag, self._reading, self._source = bag, reading, str(bag.path)
+        self._poses = bag.topics(POSE_PARTS)
+        by_topic = not (reading.tool_frame or reading.urdf)
+        self._hand_topic, self._object_topic = choose_topics(self._source, self._poses, reading, by_topic)
+        fixed = [topic for topic in self._poses if is_named(topic, FIXED_FRAME) and bag.counts[topic]]
+        self._reference_topic = self._object_topic or ("" if reading.base_frame else "".join(fixed[:1]))
+        self._streams = {topic: Stream(topic) for topic in (self._hand_topic, self._reference_topic) if topic}
+        for topic, time, message in bag.messages(self._streams):
+            _add(self._streams[topic], message, bag.types[topic], time)
+        for topic, stream in self._streams.items():
+            if not stream.values:
+                raise BadTake(f"{self._source}: no poses; topic {topic} has no messages")
 
-
-def _ros2_parts(path: Path) -> list[Path]:
-    """Storage files are read directly where they can be: rosbags drops topics on which metadata.yaml disagrees."""
-    if not path.is_dir():
-        return [path]
-    if (path / "metadata.yaml").exists():
-        with rosbag2.Reader(path) as reader:
-            if reader.compression_mode:
-                return [path]
-    return sorted(part for part in path.iterdir() if part.suffix in (".mcap", ".db3") and part.name[0] != ".")
-
-
-def _choose_topics(path: Path, types: dict[str, str], hand: str | None, held: str | None) -> tuple[str, str | None]:
-    poses = sorted(topic for topic, message_type in types.items() if message_type in POSE_PARTS)
-    if not poses:
-        raise DemoError(f"{path}: no pose topic; it has {', '.join(sorted(types)) or 'no topics'}")
-
-    def named(wanted: str) -> list[str]:
-        found = [topic for topic in poses if topic.lstrip("/") == wanted.lstrip("/")]
-        if not found:
-            raise DemoError(f"{path}: no pose topic {wanted}; it has {', '.join(poses)}")
-        return found
-
-    hands = named(hand) if hand else poses
-    objects = named(held) if held else [t for t in poses if "object" in t.lower() and not (hand and t in hands)]
-    hands = [topic for topic in hands if topic not in objects]
-    if objects:  # with none, another pose topic may be the object's, and leaving it out would be a silent mistake
-        hands = [topic for topic in hands if topic.rpartition("/")[2] == "ee_pose"] or hands
-    if len(hands) != 1 or len(objects) > 1:
-        raise DemoError(
-            f"{path}: cannot tell the hand's pose from the object's among {', '.join(poses)}; "
-            "name them with --pose-topic and --object-topic"
+    def recording(self) -> Recording:
+        hand = self._hand_stream()
+        frame = hand.frame(self._source) if hand else self._tool_frame()
+        object_frame = self._object_frame(hand is None)
+        reference = None if object_frame else self._streams.get(self._reference_topic)
+        target = reference.frame(self._source) if reference else object_frame or self._reading.base_frame.lstrip("/")
+        target = target or (frame if hand else self._frames.root(frame))
+        if not frame and not reference and target:
+            raise DemoError(f"{self._source}: the poses on {self._hand_topic} name no frame, so TF cannot place them")
+        links = self._frames.links(target, frame) if frame and frame != target else []
+        links = [Link(reference, inverted=True), *links] if reference else links
+        times, poses, notes = chained(self._source, links, hand or self._frames.origin(frame, links))
+        notes += ["the file ends abruptly"] * self._bag.cut_short
+        of_object = bool(object_frame or self._object_topic)
+        return Recording(
+            times, poses, self._source, None, of_object, "" if of_object or reference else target, (*notes,)
         )
-    return hands[0], objects[0] if objects else None
+
+    def _hand_stream(self) -> Stream | None:
+        """None if the hand is a frame of TF."""
+        bag, joint_topics = self._bag, self._bag.topics([JOINT_STATE])
+        if self._reading.urdf and joint_topics:
+            from asvm_ros.demos.joints import tool_stream  # only this needs Pinocchio
+
+            wanted = self._reading.pose_topic.lstrip("/")
+            topics = [topic for topic in joint_topics if wanted in ("", topic.lstrip("/"))]
+            if len(topics) != 1:
+                raise DemoError(
+                    f"{self._source}: has joint states on {', '.join(joint_topics)}; name one with --pose-topic"
+                )
+            return tool_stream(bag, topics, self._reading)
+        if self._hand_topic:
+            return self._streams[self._hand_topic]
+        if self._reading.urdf or not (bag.topics(TF_KINDS) or self._reading.tool_frame):
+            lacks = "joint states" if self._reading.urdf else "pose topic"
+            hint = "; to read its joint states, give --urdf" * bool(joint_topics)
+            kind = BadTake if bag.cut_short and not bag.counts.total() else DemoError
+            raise kind(f"{self._source}: no {lacks}; it has {', '.join(sorted(bag.types)) or 'no topics'}{hint}")
+        return None
+
+    def _tool_frame(self) -> str:
+        if self._reading.tool_frame:
+            return self._frames.known(self._reading.tool_frame)
+        held = self._reading.object_frame.lstrip("/")
+        leaves = [name for name in self._frames.moving_leaves() if name != held and not is_of_object(name)]
+        if not leaves:
+            topics = ", ".join(sorted(self._bag.types))
+            raise BadTake(f"{self._source}: no pose topic; it has {topics}, and no frame of TF moves")
+        if len(leaves) > 1:
+            raise DemoError(
+                f"{self._source}: the hand could be the frame {', '.join(leaves)}; name it with --tool-frame"
+            )
+        return leaves[0]
+
+    def _object_frame(self, hand_is_in_tf: bool) -> str:
+        if self._reading.object_frame:
+            return self._frames.known(self._reading.object_frame)
+        named = list(filter(is_of_object, self._frames.names)) if hand_is_in_tf and not self._object_topic else []
+        if len(named) > 1:
+            raise DemoError(f"{self._source}: the object could be {', '.join(named)}; name it with --object-frame")
+        return "".join(named)
+
+    @cached_property
+    def _frames(self) -> Frames:
+        edges: dict[str, Stream] = {}
+        for _, time, message in self._bag.messages(self._bag.topics(TF_KINDS)):
+            for transform in message.transforms:
+                if (child := transform.child_frame_id.lstrip("/")) not in edges:
+                    edges[child] = Stream(f"the frame {child}")
+                _add(edges[child], transform, TRANSFORM, time)
+        return Frames(self._source, edges)
 
 
-def _read_streams(readers: list[Any], topics: list[str]) -> dict[str, PoseStream]:
-    streams: dict[str, PoseStream] = defaultdict(PoseStream)
-    for reader in readers:
-        if isinstance(reader, rosbag1.Reader):
-            decode = typestore(Stores.ROS1_NOETIC).deserialize_ros1
-        else:
-            decode = typestore(Stores.ROS2_JAZZY).deserialize_cdr
-        if connections := [c for c in reader.connections if c.topic in topics]:
-            for connection, bag_time, raw in reader.messages(connections):
-                streams[connection.topic].add(decode(raw, connection.msgtype), connection.msgtype, bag_time)
-    return streams
-
-
-def _stamps_are_usable(tables: list[Array]) -> bool:
-    """Stamps say when a pose was measured, so they beat the bag's clock, if they run and share one clock."""
-    lags = [np.median(table[:, 0] - table[:, 1]) for table in tables]
-    running = all((table[:, 1] > 0).all() and 2 * len(np.unique(table[:, 1])) > len(table) for table in tables)
-    return bool(running and np.ptp(lags) < 1.0)
-
-
-def _in_object_frame(path: Path, times: Array, poses: Array, object_times: Array, object_poses: Array) -> Array:
-    seen = np.isfinite(object_poses).all(axis=1) & (lengths(object_poses[:, 3:]) > 0.5)
-    if not seen.any():
-        raise DemoError(f"{path}: no object pose is finite and has a unit quaternion")
-    knots, first = np.unique(object_times[seen], return_index=True)
-    object_poses = object_poses[seen][first]
-    to_object = Rotation.from_quat(np.tile(object_poses[0, 3:], (len(times), 1))).inv()
-    if len(knots) > 1:
-        to_object = Slerp(knots, Rotation.from_quat(object_poses[:, 3:]))(np.clip(times, knots[0], knots[-1])).inv()
-    relative = poses.copy()
-    relative[:, :3] = to_object.apply(poses[:, :3] - interpolate(times, knots, object_poses[:, :3]))
-    if (turned := lengths(poses[:, 3:]) > 0.5).any():
-        relative[turned, 3:] = (to_object[turned] * Rotation.from_quat(poses[turned, 3:])).as_quat()
-    return relative
+def _add(stream: Stream, message: Any, kind: str, time: float) -> None:
+    (p, q), stamp = POSE_PARTS[kind](message), 0.0
+    if header := getattr(message, "header", None):
+        stamp = header.stamp.sec + 1e-9 * header.stamp.nanosec
+        stream.frames.add(header.frame_id.lstrip("/"))
+    if kind == TRANSFORM:
+        stream.children.add(message.child_frame_id.lstrip("/"))
+    stream.values.extend((time, stamp, p.x, p.y, p.z, q.x, q.y, q.z, q.w))

@@ -6,7 +6,7 @@ from scipy.spatial.transform import Rotation
 
 from asvm_ros.arrays import Array, interpolate, lengths
 from asvm_ros.demos.take import Recording, Take
-from asvm_ros.errors import DemoError
+from asvm_ros.errors import BadTake, DemoError
 
 MIN_SAMPLES = 5
 MIN_TRAVEL = 1e-3  # m
@@ -15,22 +15,28 @@ MIN_TRAVEL_OVER_NOISE = 10.0
 IDLE_SHARE = 0.003  # of the take's extent: closer to an end than this is idle
 JUMP_FACTOR = 5.0  # a step this many times the speed around it is a gap in the recording
 JUMP_SHARE = 0.02  # of the take's extent: no smaller step is a jump
+SPIKE_FACTOR = 3.0  # steps, by which a spike lies beside its neighbours
 SMOOTHING_SHARE = 0.005  # of the take's duration
 MAX_SMOOTHING_SHARE = 0.03
 MAX_SAMPLES = 1000  # kept per take
 
 
 def clean(recording: Recording, grasp: str) -> Take:
-    times, poses = _usable_samples(recording)
-    positions = _without_spikes(poses[:, :3])
+    notes = list(recording.notes)
+    times, poses = _usable_samples(recording, notes)
+    spikes = _spikes(poses[:, :3])
+    _note(notes, spikes, "spikes removed")
+    times, poses = times[~spikes], poses[~spikes]
+    positions = _running_median(poses[:, :3], "nearest")
     noise = _noise(positions)
     extent = float(lengths(np.ptp(positions, axis=0)))
     if extent < max(MIN_TRAVEL, MIN_TRAVEL_OVER_NOISE * noise):
-        raise DemoError(f"{recording.source}: the hand never moves (it stays within {1e3 * extent:.1f} mm)")
+        raise BadTake(f"{recording.source}: the hand never moves (it stays within {1e3 * extent:.1f} mm)")
 
     moving = _moving_part(positions, max(IDLE_SHARE * extent, 4 * noise))
     if moving.stop - moving.start < MIN_SAMPLES:
-        raise DemoError(f"{recording.source}: the motion lasts fewer than {MIN_SAMPLES} samples")
+        raise BadTake(f"{recording.source}: the motion lasts fewer than {MIN_SAMPLES} samples")
+    notes.append(f"idle for {times[moving.start]:.1f} s before and {times[-1] - times[moving.stop - 1]:.1f} s after")
     # The rest after the motion is the best measure of the grasp.
     at_grasp = poses[moving.stop - 1 :]
     path = positions[moving].copy()
@@ -38,7 +44,8 @@ def clean(recording: Recording, grasp: str) -> Take:
         path[-1] = np.median(at_grasp[:, :3], axis=0)
     else:
         path[-1] = positions[-1]
-    times, path = _resampled(_with_gaps_restored(times[moving], path, extent), path, noise / extent)
+    times, path = _resampled(_with_gaps_restored(times[moving], path, extent, notes), path, noise / extent)
+    _note(notes, (poses[1:, 3:] * poses[:-1, 3:]).sum(axis=1) < 0, "quaternion sign flips")
     return Take(
         grasp=grasp,
         times=times,
@@ -47,25 +54,44 @@ def clean(recording: Recording, grasp: str) -> Take:
         orientation=_final_orientation(at_grasp[:, 3:], recording.source) if poses.shape[1] == 7 else None,
         in_object_frame=recording.in_object_frame,
         source=recording.source,
+        frame=recording.frame,
+        notes=tuple(notes),
     )
 
 
-def _usable_samples(recording: Recording) -> tuple[Array, Array]:
+def _note(notes: list[str], affected: Array, what: str) -> None:
+    if affected.any():
+        notes.append(f"{what}: {affected.sum()}")
+
+
+def _usable_samples(recording: Recording, notes: list[str]) -> tuple[Array, Array]:
     """Finite samples, in order, one per stamp."""
     finite = np.isfinite(recording.times) & np.isfinite(recording.poses).all(axis=1)
-    times, first = np.unique(recording.times[finite], return_index=True)
+    times = recording.times[finite]
+    times, first, counts = np.unique(
+        (times - times.min(initial=np.inf)).round(9), return_index=True, return_counts=True
+    )
     if len(times) < MIN_SAMPLES:
-        raise DemoError(f"{recording.source}: {len(times)} samples with distinct times; a take needs {MIN_SAMPLES}")
+        raise BadTake(f"{recording.source}: {len(times)} samples with distinct times; a take needs {MIN_SAMPLES}")
+    _note(notes, ~finite, "samples with no time or position")
+    _note(notes, counts - 1, "repeated stamps")
+    _note(notes, np.diff(first) < 0, "stamps out of order")
     poses = recording.poses[finite][first]
     if np.abs(poses).max() > MAX_DISTANCE:
-        raise DemoError(f"{recording.source}: a coordinate is {np.abs(poses).max():g}; positions must be in metres")
-    return times - times[0], poses
+        raise DemoError(f"{recording.source}: a coordinate is {np.abs(poses).max():g}; give its unit with --units")
+    return times, poses
 
 
-def _without_spikes(positions: Array) -> Array:
-    """A running median leaves steady motion as it is, and removes outliers of up to two samples."""
-    width = 5 if len(positions) > 100 else 3
-    return median_filter(positions, size=(width, 1), mode="nearest")
+def _spikes(positions: Array) -> Array:
+    """Plain outliers are dropped: a running median would leave a stair in their place, and keep one at an end."""
+    middle = _running_median(positions, "mirror")
+    steps = median_filter(lengths(np.diff(positions, axis=0, prepend=positions[1:2])), size=11, mode="mirror")
+    return lengths(positions - middle) > np.maximum(SPIKE_FACTOR * steps, JUMP_SHARE * lengths(np.ptp(middle, axis=0)))
+
+
+def _running_median(positions: Array, mode: str) -> Array:
+    """It leaves steady motion as it is, and removes outliers of up to two samples."""
+    return median_filter(positions, size=(5 if len(positions) > 100 else 3, 1), mode=mode)
 
 
 def _noise(positions: Array) -> float:
@@ -79,11 +105,12 @@ def _moving_part(positions: Array, idle: float) -> slice:
     return slice(max(int(first) - 1, 0), min(int(after_last) + 1, len(positions)))
 
 
-def _with_gaps_restored(times: Array, path: Array, extent: float) -> Array:
+def _with_gaps_restored(times: Array, path: Array, extent: float, notes: list[str]) -> Array:
     """Where samples were lost but the stamps run on, give the jump the time that the motion around it would take."""
     steps, intervals = lengths(np.diff(path, axis=0)), np.diff(times)
     around = np.maximum(median_filter(steps / intervals, size=11, mode="mirror"), steps.sum() / intervals.sum())
     jumps = (steps > JUMP_SHARE * extent) & (steps > JUMP_FACTOR * around * intervals)
+    _note(notes, jumps, "jumps slowed down")
     return np.concatenate([[0.0], np.cumsum(np.where(jumps, steps / around, intervals))])
 
 

@@ -5,7 +5,7 @@ from itertools import count
 
 import numpy as np
 
-from asvm_ros.arrays import Array, in_3d, lengths
+from asvm_ros.arrays import Array, angle_between, in_3d, lengths
 from asvm_ros.demos.take import Take
 
 SAME_PLACE = 0.15  # of the takes' usual extent
@@ -39,5 +39,4 @@ def _gap(first: Take, second: Take, extent: float) -> float:
     gap = lengths(in_3d(first.positions[-1]) - in_3d(second.positions[-1])) / (SAME_PLACE * extent)
     if first.orientation is None or second.orientation is None:
         return float(gap)
-    angle = 2 * np.arccos(np.clip(abs(first.orientation @ second.orientation), 0, 1))
-    return float(max(gap, angle / SAME_ORIENTATION))
+    return float(max(gap, angle_between(first.orientation, second.orientation) / SAME_ORIENTATION))

@@ -1,44 +1,120 @@
 """A folder of takes."""
 
+import warnings
 from collections.abc import Iterator
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
-from asvm_ros.demos.bags import is_bag, read_bag
+from asvm_ros.arrays import Array
+from asvm_ros.demos.bags import read_bag
 from asvm_ros.demos.clean import clean
 from asvm_ros.demos.grouping import with_grasp_names
+from asvm_ros.demos.options import Reading
+from asvm_ros.demos.storage import is_bag
+from asvm_ros.demos.strays import find_strays
 from asvm_ros.demos.tables import TABLE_SUFFIXES, read_table
-from asvm_ros.demos.take import Take
+from asvm_ros.demos.take import Recording, Take, check_alike
 from asvm_ros.demos.text_format import TEXT_SUFFIX, read_text_format
-from asvm_ros.errors import DemoError
+from asvm_ros.demos.units import check_units, in_metres
+from asvm_ros.errors import BadTake, DemoError, LeftOutWarning
 from asvm_ros.progress import Progress, silent
 
+MAX_FILES = 5000
+SHOWN_SAMPLES = 2000
+HIDDEN = (".", "~$", "__MACOSX")  # what file managers, archivers and spreadsheets leave behind
 
-def read_demos(
-    path: str | PathLike[str],
-    *,
-    pose_topic: str | None = None,
-    object_topic: str | None = None,
-    progress: Progress = silent,
-) -> list[Take]:
-    """Read a folder with a sub-folder of bags or CSV files per grasp, or one file.
 
-    Takes that neither a sub-folder nor a `grasp` column labels are grouped by where and how they end.
+@dataclass
+class Entry:
+    """What became of one recorded motion."""
+
+    source: str
+    label: str  # the grasp, as folder or file gives it
+    raw: Array | None = None  # (P, N) m: some of the positions before cleaning
+    take: Take | None = None
+    problem: DemoError | None = None  # why it is not used
+
+    @property
+    def fatal(self) -> bool:
+        return self.problem is not None and not isinstance(self.problem, BadTake)
+
+
+def read_demos(path: str | PathLike[str], *, progress: Progress = silent, **options: Any) -> list[Take]:
+    """Read a folder with a sub-folder of bags or CSV files per grasp, or one file. `options` are those of Reading.
+
+    Takes that neither a sub-folder nor a `grasp` column labels are grouped by where and how they end. A take that
+    never moves, or ends far from the others, is left out with a LeftOutWarning.
     """
+    takes, left_out = usable_takes(path, Reading(**{name: value or "" for name, value in options.items()}), progress)
+    for reason in left_out:
+        warnings.warn(f"left out {reason}", LeftOutWarning, stacklevel=2)
+    return takes
+
+
+def usable_takes(path: str | PathLike[str], reading: Reading, progress: Progress) -> tuple[list[Take], list[str]]:
+    """Also, for each take that is left out, its file and the reason."""
+    entries = []
+    for entry in read_entries(path, reading, progress):
+        if entry.problem and entry.fatal:
+            raise entry.problem
+        entries.append(entry)
+    compare(entries)
+    takes = [entry.take for entry in entries if entry.take and not entry.problem]
+    return takes, [str(entry.problem) for entry in entries if entry.problem]
+
+
+def read_entries(path: str | PathLike[str], reading: Reading, progress: Progress) -> Iterator[Entry]:
     root = Path(path).expanduser()
     try:
         files = list(_labelled_files(root))
     except OSError as error:
         raise DemoError(f"{error.filename}: {error.strerror}") from error
-    takes = []
+    if len(files) > MAX_FILES:
+        raise DemoError(f"{root}: holds {len(files)} files of takes; the limit is {MAX_FILES}")
     for number, (file, label) in enumerate(files, 1):
         progress(f"reading {number}/{len(files)}: {file}", (number - 1) / len(files))
-        if file.suffix.lower() == TEXT_SUFFIX:
-            recordings = read_text_format(file)
+        try:
+            recordings = _recordings(file, reading)
+        except DemoError as error:
+            yield Entry(str(file), label, problem=error)
         else:
-            recordings = read_table(file) if _is_table(file) else [read_bag(file, pose_topic, object_topic)]
-        takes += [clean(recording, recording.grasp or label) for recording in recordings]
-    return with_grasp_names(takes)
+            yield from (_cleaned(in_metres(recording, reading.units), label) for recording in recordings)
+
+
+def compare(entries: list[Entry]) -> None:
+    """Name the takes that have no label, and mark the strays. Raises if the takes do not fit together."""
+    read = [(entry, entry.take) for entry in entries if entry.take]
+    grasps = {take.grasp for _, take in read}
+    for entry in entries:  # leaving out a grasp's only take would lose the grasp
+        if entry.problem and (not read or (entry.label and entry.label not in grasps)):
+            raise entry.problem
+    check_alike([take for _, take in read])
+    takes = with_grasp_names([take for _, take in read])
+    strays = find_strays(takes)
+    for (entry, _), take in zip(read, takes, strict=True):
+        entry.take, entry.problem = take, BadTake(f"{take.source}: {strays[take]}") if take in strays else None
+
+
+def _recordings(file: Path, reading: Reading) -> list[Recording]:
+    if file.is_file() and not file.stat().st_size:
+        raise BadTake(f"{file}: the file is empty")
+    if file.suffix.lower() == TEXT_SUFFIX and file.is_file():
+        return read_text_format(file)
+    return read_table(file, reading) if _is_table(file) else [read_bag(file, reading)]
+
+
+def _cleaned(recording: Recording, label: str) -> Entry:
+    entry = Entry(recording.source, recording.grasp or label)
+    entry.raw = recording.poses[:: 1 + len(recording.poses) // SHOWN_SAMPLES, :3].copy()
+    try:
+        take = clean(recording, entry.label)
+        check_units(recording, take)
+        entry.take = take
+    except DemoError as error:
+        entry.problem = error
+    return entry
 
 
 def _labelled_files(root: Path) -> Iterator[tuple[Path, str]]:
@@ -63,8 +139,7 @@ def _labelled_files(root: Path) -> Iterator[tuple[Path, str]]:
 
 
 def _entries(folder: Path) -> list[Path]:
-    """Takes and folders, without what file managers, archivers and spreadsheets leave behind."""
-    visible = (entry for entry in folder.iterdir() if not entry.name.startswith((".", "~$", "__MACOSX")))
+    visible = (entry for entry in folder.iterdir() if not entry.name.startswith(HIDDEN))
     return sorted(entry for entry in visible if entry.is_dir() or _is_take(entry))
 
 

@@ -1,73 +1,129 @@
-"""Poses from CSV files: t,x,y[,z][,qx,qy,qz,qw], optionally demo and grasp."""
+"""The hand's motion in a CSV file."""
 
 import csv
+import io
 from collections import defaultdict
+from collections.abc import Iterator
+from itertools import islice
+from math import nan
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from charset_normalizer import from_path
 
-from asvm_ros.arrays import Array
+from asvm_ros.demos.columns import PLAIN, POSE, Column, Layout, read_header
+from asvm_ros.demos.frames import Frames
+from asvm_ros.demos.options import Reading
+from asvm_ros.demos.roles import choose_topics
+from asvm_ros.demos.streams import RECEIVED, Link, Stream, chained
 from asvm_ros.demos.take import Recording
 from asvm_ros.errors import DemoError
 
 TABLE_SUFFIXES = (".csv", ".tsv")
-LAYOUTS = (("t", "x", "y", "z", "qx", "qy", "qz", "qw"), ("t", "x", "y", "z"), ("t", "x", "y"))
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+MAX_BYTES, MAX_TITLE_LINES = 50_000_000, 100
+STAMP_PARTS = ("stamp", "stamp/sec", "stamp/nanosec")
 
 
-def read_table(path: Path) -> list[Recording]:
-    """One recording for each value of the columns demo and grasp."""
+def read_table(path: Path, reading: Reading) -> list[Recording]:
+    """One recording for each value of the columns grasp and demo."""
     try:
-        lines = path.read_text(encoding="utf-8-sig").splitlines()
-        header_line, delimiter, header = _find_header(path, lines)
-        rows = list(csv.reader(lines[header_line + 1 :], delimiter=delimiter, skipinitialspace=True))
-    except (OSError, UnicodeError, csv.Error) as error:
-        raise DemoError(f"{path}: not readable as UTF-8 CSV ({error})") from error
-    columns = _pose_columns(path, header)
-
-    takes: dict[tuple[str, str], list[list[float]]] = defaultdict(list)
-    for number, row in enumerate(rows, header_line + 2):
-        if not "".join(row).strip():
-            continue
-        if "".join(row[len(header) :]).strip():
-            raise DemoError(f"{path}: line {number} has {len(row)} cells, and the header {len(header)}")
-        cells = dict(zip(header, row, strict=False))
-        sample = [_number(cells.get(name, ""), delimiter, f"{path}: line {number}, column {name}") for name in columns]
-        takes[cells.get("grasp", "").strip(), cells.get("demo", "").strip()].append(sample)
-    if not takes:
-        raise DemoError(f"{path}: no rows under the header")
-    return [_recording(path, grasp, demo, np.array(samples)) for (grasp, demo), samples in takes.items()]
+        if (size := path.stat().st_size) > MAX_BYTES:
+            raise DemoError(f"{path}: has {size // 10**6} MB; the limit for a CSV file is {MAX_BYTES // 10**6}")
+        if (text := from_path(path, cp_isolation=ENCODINGS, threshold=1.0).best()) is None:
+            raise DemoError(f"{path}: not text in UTF-8, UTF-16 or Windows-1252")
+        return _Table(path, io.StringIO(str(text), newline=None)).recordings(reading)
+    except (OSError, csv.Error) as error:
+        raise DemoError(f"{path}: not readable as CSV ({error})") from error
 
 
-def _find_header(path: Path, lines: list[str]) -> tuple[int, str, list[str]]:
-    for number, line in enumerate(lines[:100]):
-        for delimiter in ",;\t":
-            cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-            names = [cell.strip("# \t\xa0").lower() for cell in cells]
-            if set(LAYOUTS[-1]) <= set(names):
-                return number, delimiter, names
+class _Table:
+    def __init__(self, path: Path, lines: Iterator[str]) -> None:
+        self._path = path
+        self._header_line, self._delimiter, self._layout = _find_header(path, lines)
+        self._rows: Any = csv.reader(lines, delimiter=self._delimiter, skipinitialspace=True)
+
+    def recordings(self, reading: Reading) -> list[Recording]:
+        topics = self._chosen_topics(reading)
+        takes = defaultdict[tuple[str, str], list[Stream]](lambda: [Stream(topic or "x, y") for topic in topics])
+        width, own = len(self._layout.names), self._layout.own
+        for row in self._rows:
+            if "".join(row[width:]).strip():
+                raise DemoError(f"{self._place} has {len(row)} cells, and the header {width}")
+            row += [""] * (width - len(row))
+            grasp, demo = (row[own[name].place].strip() if name in own else "" for name in ("grasp", "demo"))
+            for index, topic in enumerate(topics):
+                columns = self._layout.topics[topic]
+                if row[columns["x"].place].strip() or row[columns["y"].place].strip():  # or it is another topic's row
+                    self._add(takes[grasp, demo][index], row, columns)
+        if not takes:
+            raise DemoError(f"{self._path}: no rows under the header")
+        for index, name in enumerate(("grasp", "demo")):
+            if len({bool(labels[index]) for labels in takes}) > 1:
+                raise DemoError(f"{self._path}: the column {name} is empty in some rows; fill it in all")
+        return [self._recording(*labels, streams, topics[0]) for labels, streams in takes.items()]
+
+    def _chosen_topics(self, reading: Reading) -> list[str]:
+        """The hand's, and the object's if there is one."""
+        layout, topics = self._layout, self._layout.pose_topics
+        if len(topics) > 1 and PLAIN not in topics:
+            topics = list(filter(None, choose_topics(str(self._path), topics, reading)))
+        elif len(topics) > 1:
+            topics = [PLAIN]
+        for topic in topics:
+            present = tuple(name for name in POSE if name in layout.topics[topic])
+            if present not in (POSE[:2], POSE[:3], POSE):
+                layout.faults.append(f"has the columns t,{','.join(present)}; expected t,x,y[,z][,qx,qy,qz,qw]")
+            if len({layout.topics[topic][name].scale for name in present[:3]}) > 1:
+                layout.faults.append("x, y and z must have one unit")
+        if layout.faults:
+            raise DemoError(f"{self._path}: {layout.faults[0]}")
+        return topics
+
+    def _add(self, stream: Stream, row: list[str], columns: dict[str, Column]) -> None:
+        time = self._number(row, self._layout.own["t"])
+        parts = [self._number(row, columns[name]) for name in STAMP_PARTS if name in columns]
+        stream.values.extend((time, sum(parts) if parts else time))
+        stream.values.extend([self._number(row, columns[name]) if name in columns else 0.0 for name in POSE])
+        if "frame_id" in columns:
+            stream.frames.add(row[columns["frame_id"].place].strip().lstrip("/"))
+
+    def _number(self, row: list[str], column: Column) -> float:
+        cell = row[column.place]
+        try:
+            return float(cell if self._delimiter == "," else cell.replace(",", ".")) * (column.scale or 1.0)
+        except ValueError:
+            if not cell.strip():
+                return nan
+            raise DemoError(
+                f"{self._place}, column {self._layout.names[column.place]}: {cell!r} is not a number"
+            ) from None
+
+    @property
+    def _place(self) -> str:
+        return f"{self._path}: line {self._header_line + self._rows.line_num}"
+
+    def _recording(self, grasp: str, demo: str, streams: list[Stream], topic: str) -> Recording:
+        labels = ", ".join(f"{column} {label}" for column, label in (("grasp", grasp), ("demo", demo)) if label)
+        source, (hand, *held) = f"{self._path} ({labels})" if labels else str(self._path), streams
+        times = hand.table[np.nan_to_num(hand.table[:, RECEIVED]) != 0, RECEIVED]
+        # Sorting would shuffle takes that follow each other in one file into one.
+        if len(times) and (np.diff(times) < -0.5 * np.ptp(times)).any():
+            raise DemoError(f"{source}: t starts again; tell the takes apart with a demo column")
+        frame, columns = hand.frame(source), self._layout.topics[topic]
+        links = [Link(stream, inverted=True) for stream in held]
+        links += [link for stream in held for link in Frames(source, {}).links(stream.frame(source), frame)]
+        times, poses, notes = chained(source, links, hand)
+        poses = poses[:, : sum(name in columns for name in POSE)]
+        in_metres = columns["x"].scale is not None
+        return Recording(times, poses, source, grasp or None, bool(held), "" if held else frame, (*notes,), in_metres)
+
+
+def _find_header(path: Path, lines: Iterator[str]) -> tuple[int, str, Layout]:
+    for number, line in enumerate(islice(lines, MAX_TITLE_LINES), 1):
+        for delimiter in ",;\t|":
+            layout = read_header(next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), []))
+            if "t" in layout.own and layout.pose_topics:
+                return number, delimiter, layout
     raise DemoError(f"{path}: no header with the columns t,x,y[,z][,qx,qy,qz,qw]")
-
-
-def _pose_columns(path: Path, header: list[str]) -> tuple[str, ...]:
-    present = [name for name in header if name in LAYOUTS[0]]
-    for layout in LAYOUTS:
-        if sorted(present) == sorted(layout):
-            return layout
-    raise DemoError(f"{path}: has the columns {','.join(present)}; expected t,x,y or t,x,y,z or t,x,y,z,qx,qy,qz,qw")
-
-
-def _number(cell: str, delimiter: str, place: str) -> float:
-    try:
-        return float(cell if delimiter == "," else cell.replace(",", "."))
-    except ValueError:
-        raise DemoError(f"{place}: {cell!r} is not a number") from None
-
-
-def _recording(path: Path, grasp: str, demo: str, table: Array) -> Recording:
-    labels = ", ".join(f"{column} {label}" for column, label in (("grasp", grasp), ("demo", demo)) if label)
-    source = f"{path} ({labels})" if labels else str(path)
-    times = table[:, 0]
-    # Sorting would shuffle takes that follow each other in one file into one.
-    if (np.diff(times) < -0.5 * np.ptp(times)).any():
-        raise DemoError(f"{source}: t starts again; tell the takes apart with a demo column")
-    return Recording(times, table[:, 1:], source, grasp or None)

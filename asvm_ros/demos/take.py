@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from asvm_ros.arrays import Array
+from asvm_ros.errors import DemoError
 
 
 class Recording(NamedTuple):
@@ -14,6 +15,9 @@ class Recording(NamedTuple):
     source: str  # names the file in messages
     grasp: str | None = None  # where the file itself names one
     in_object_frame: bool = False
+    frame: str = ""  # of poses that are not in the object's, where the file names it
+    notes: tuple[str, ...] = ()
+    in_metres: bool = False  # for certain: the file or the user gave the unit
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,3 +32,20 @@ class Take:
     in_object_frame: bool = False  # otherwise in a frame fixed in the world
     source: str = ""
     grouped: bool = False  # it came with no label, and was given the grasp of those that end like it
+    frame: str = ""  # the fixed frame's name, if known
+    notes: tuple[str, ...] = ()  # what reading and cleaning did to it
+
+
+def check_alike(takes: list[Take]) -> None:
+    first, named = takes[0], [take for take in takes if take.frame]
+    for take in takes:
+        if (own := take.positions.shape[1]) != first.positions.shape[1]:
+            raise DemoError(f"{take.source}: is {own}-D, and {first.source} is {first.positions.shape[1]}-D")
+        if take.in_object_frame != first.in_object_frame:
+            has, lacks = (take, first) if take.in_object_frame else (first, take)
+            raise DemoError(f"{lacks.source}: holds no object pose, while {has.source} does, so their frames differ")
+        if take.frame and take.frame != named[0].frame:
+            raise DemoError(
+                f"{take.source}: is in the frame {take.frame}, and {named[0].source} in {named[0].frame}; "
+                "with TF in the bags, --base-frame puts them into one"
+            )

@@ -6,7 +6,7 @@ from rosbags.rosbag2 import StoragePlugin, Writer
 from rosbags.typesys import Stores
 
 from asvm_ros.arrays import Array
-from asvm_ros.demos.bags import typestore
+from asvm_ros.demos.storage import typestore
 
 POSE_TYPE = "geometry_msgs/msg/PoseStamped"
 

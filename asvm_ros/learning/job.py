@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from asvm_ros.arrays import lengths
-from asvm_ros.demos.read import read_demos
+from asvm_ros.demos.options import Reading
+from asvm_ros.demos.read import usable_takes
 from asvm_ros.demos.take import Take
 from asvm_ros.errors import TrainingError
 from asvm_ros.learning.audit import find_traps
@@ -17,20 +18,11 @@ from asvm_ros.motion.model_file import check_destination
 from asvm_ros.progress import Progress
 
 
-def train_to_file(
-    demos: str,
-    model_path: str,
-    pose_topic: str | None,
-    object_topic: str | None,
-    progress: Progress,
-    **options: Any,
-) -> dict[str, Any]:
+def train_to_file(demos: str, model_path: str, reading: Reading, progress: Progress, **options: Any) -> dict[str, Any]:
     """Returns a summary of the data and the model, fit for JSON."""
     check_destination(Path(model_path).expanduser())
     start = perf_counter()
-    takes = read_demos(
-        demos, pose_topic=pose_topic, object_topic=object_topic, progress=lambda step, done: progress(step, done / 2)
-    )
+    takes, left_out = usable_takes(demos, reading, lambda step, done: progress(step, done / 2))
     read = perf_counter()
     try:
         model = train(takes, progress=lambda step, done: progress(step, (1 + done) / 2), **options)
@@ -41,6 +33,7 @@ def train_to_file(
     return {
         "model": model_path,
         "takes": len(takes),
+        "left_out": left_out,
         "frame": "object" if model.in_object_frame else "fixed",
         "reading_s": round(read - start, 3),
         "training_s": round(perf_counter() - read, 3),

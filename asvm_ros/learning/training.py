@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from math import isfinite
 
-from asvm_ros.demos.take import Take
+from asvm_ros.demos.take import Take, check_alike
 from asvm_ros.errors import DemoError, TrainingError
 from asvm_ros.learning.dual import Solver
 from asvm_ros.learning.guide import fit_guide
@@ -41,7 +41,7 @@ def train(
     """
     _check_options(method, solver, objective, sigma, C)
     takes = list(demos)
-    _check_alike(takes)
+    _check_takes(takes)
     grasps, dimension = sample_grasps(takes), takes[0].positions.shape[1]
     if method == "paper":
         learn = partial(_paper, grasps, dimension, objective, SOLVERS[solver], sigma, C)
@@ -99,15 +99,9 @@ def _check_options(method: str, solver: str, objective: str, sigma: float | None
             raise TrainingError(f"{name} is {value}; it must be positive")
 
 
-def _check_alike(takes: list[Take]) -> None:
+def _check_takes(takes: list[Take]) -> None:
     if not takes:
         raise DemoError("no takes to train on")
     if not all(isinstance(take, Take) for take in takes):
         raise DemoError("train takes what read_demos returns, not a path or arrays")
-    first = takes[0]
-    for take in takes:
-        if (own := take.positions.shape[1]) != first.positions.shape[1]:
-            raise DemoError(f"{take.source}: is {own}-D, and {first.source} is {first.positions.shape[1]}-D")
-        if take.in_object_frame != first.in_object_frame:
-            has, lacks = (take, first) if take.in_object_frame else (first, take)
-            raise DemoError(f"{lacks.source}: holds no object pose, while {has.source} does, so their frames differ")
+    check_alike(takes)

@@ -10,7 +10,8 @@ from asvm_ros.arrays import Array
 from asvm_ros.motion.poses import IDENTITY, compose
 from asvm_ros.motion.solids import BOX, CYLINDER, SPHERE, Shape
 from asvm_ros.nodes.messages import Refused, fill_pose, read_pose, require_finite
-from asvm_ros.view.picture import PATH_COLOUR, Picture, grasp_colour, segments
+from asvm_ros.view.colours import PATH_COLOUR, grasp_colour
+from asvm_ros.view.picture import Picture, segments
 
 LIFETIME = 1  # s, so that what is no longer drawn goes away
 TAKE_STRIDE = 4

@@ -1,5 +1,6 @@
 """The trainer node: a service that turns a folder of takes into a model file, and tells the controller."""
 
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -7,15 +8,18 @@ from rclpy.node import Node
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
+from asvm_ros.demos.options import Reading
 from asvm_ros.errors import AsvmError, TrainingError
 from asvm_ros.learning.job import train_to_file
 from asvm_ros.nodes.parameters import fixed
+
+PARAMETERS = ("demos", "model", *(field.name for field in fields(Reading)))
 
 
 class Trainer(Node):
     def __init__(self, **options: Any) -> None:
         super().__init__("trainer", **options)
-        self.declare_parameters("", [(name, "") for name in ("demos", "model", "pose_topic", "object_topic")])
+        self.declare_parameters("", [(name, "") for name in PARAMETERS])
         self._progress = self.create_publisher(String, "~/progress", 1000)
         self._trained = self.create_publisher(String, "~/trained", 10)
         if fixed(self, "train_at_start", False):
@@ -32,18 +36,15 @@ class Trainer(Node):
         return response
 
     def _train(self) -> str:
-        demos, model, pose_topic, object_topic = (
-            self.get_parameter(name).value for name in ("demos", "model", "pose_topic", "object_topic")
-        )
+        demos, model, *choices = (self.get_parameter(name).value for name in PARAMETERS)
         if not (demos and model):
             raise TrainingError("set the trainer's parameters demos (a folder of takes) and model (the file to write)")
-        summary = train_to_file(
-            demos, model, pose_topic or None, object_topic or None, lambda step, done: self._report(step)
-        )
+        summary = train_to_file(demos, model, Reading(*choices), lambda step, done: self._report(step))
         self._trained.publish(String(data=str(Path(model).expanduser().absolute())))
         result = (
             f"wrote {model}: {', '.join(grasp['name'] for grasp in summary['grasps'])}, from {summary['takes']} takes"
         )
+        result += "".join(f"; left out {reason}" for reason in summary["left_out"])
         self._report(result)
         self.get_logger().info(result)
         return result

@@ -9,7 +9,8 @@ import viser
 from asvm_ros.arrays import Array
 from asvm_ros.motion.model import Model
 from asvm_ros.motion.solids import BOX, CYLINDER, Shape
-from asvm_ros.view.picture import PATH_COLOUR, Picture, grasp_colour, segments
+from asvm_ros.view.colours import PATH_COLOUR, grasp_colour
+from asvm_ros.view.picture import Picture, segments
 
 HOST = "127.0.0.1"
 FIELD_OF_VIEW = 0.65  # rad

@@ -8,7 +8,7 @@ from matplotlib.colors import ListedColormap
 from asvm_ros.arrays import Array
 from asvm_ros.motion.kernel import CENTRE, VALUE
 from asvm_ros.motion.model import Model
-from asvm_ros.view.picture import grasp_colour
+from asvm_ros.view.colours import grasp_colour
 
 GRID = 160
 BORDER = 0.25  # of the takes' extent

@@ -1,25 +1,16 @@
 """One HTML page about a model, with nothing outside it."""
 
-import base64
-import io
 from collections.abc import Callable, Sequence
-from html import escape
 from typing import Any
-
-from matplotlib.figure import Figure
 
 from asvm_ros.arrays import Array
 from asvm_ros.learning.audit import take_errors
 from asvm_ros.motion.grasp import Grasp
 from asvm_ros.motion.kernel import VALUE
 from asvm_ros.motion.model import Model
-from asvm_ros.view.picture import grasp_colour
+from asvm_ros.view.colours import grasp_colour
+from asvm_ros.view.page import Plane, page, table, views
 from asvm_ros.view.plots import draw_field, draw_paths, draw_support_vectors, draw_takes
-
-STYLE = """body{font:15px/1.5 system-ui,sans-serif;max-width:1200px;margin:2em auto;padding:0 1em;color:#222}
-img{max-width:100%}table{border-collapse:collapse;margin-bottom:1em}
-td,th{padding:.3em 1.2em .3em 0;text-align:left;border-bottom:1px solid #ddd}"""
-Plane = tuple[int, int]
 
 
 def report(model: Model, title: str) -> str:
@@ -27,13 +18,12 @@ def report(model: Model, title: str) -> str:
     cuts = (
         "" if model.dimension == 2 else " Each row cuts through one grasp's attractor; takes and arrows are projected."
     )
-    views = [None] if model.dimension == 2 else list(model.attractors)
+    centres = [None] if model.dimension == 2 else list(model.attractors)
 
     def fields(through: Array | None) -> str:
         return _figure(model, "regions", lambda axes, plane: draw_field(axes, model, plane, through))
 
-    return f"""<!doctype html><html lang="en"><meta charset="utf-8"><title>{escape(title)}</title><style>{STYLE}</style>
-<h1>{escape(title)}</h1><p>{len(model.parts)} grasps, in {frame}.</p>
+    body = f"""<p>{len(model.parts)} grasps, in {frame}.</p>
 {_table(model, ["Takes", "Attractor, m", "σ, m", "α terms", "β and γ terms"], lambda index, part: _facts(model, part))}
 <h2>Certificate</h2>
 <p>It proves that each grasp's h has no maximum but its attractor: by branch and bound inside the region, and by the
@@ -43,11 +33,11 @@ mean function outside. It covers the field, not obstacles or joint limits.</p>
 {_table(model, ["mm"], lambda index, part: ["  ".join(f"{1e3 * error:.1f}" for error in take_errors(model, index))])}
 {_figure(model, "paths", lambda axes, plane: draw_paths(axes, model, plane))}
 <h2>Regions and streamlines</h2><p>Stars are attractors.{cuts}</p>
-{"".join(map(fields, views))}
+{"".join(map(fields, centres))}
 <h2>Support vectors</h2><p>Circles are α, which separate the grasps. Triangles are β and γ, which shape the slope.</p>
 {_figure(model, "support vectors", lambda axes, plane: draw_support_vectors(axes, model, plane))}
-</html>
 """
+    return page(title, body)
 
 
 def _facts(model: Model, part: Grasp) -> list[object]:
@@ -71,19 +61,13 @@ def _point(point: Array, model: Model) -> str:
 
 
 def _table(model: Model, headings: list[str], cells: Callable[[int, Grasp], Sequence[object]]) -> str:
-    rows = ["".join(f"<th>{heading}</th>" for heading in ["Grasp", *headings])]
-    for index, part in enumerate(model.parts):
-        name = f'<td><span style="color:rgb{grasp_colour(index)}">■</span> {escape(part.name)}</td>'
-        rows.append(name + "".join(f"<td>{cell}</td>" for cell in cells(index, part)))
-    return f"<table>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>"
+    rows = ((grasp_colour(index), [part.name, *cells(index, part)]) for index, part in enumerate(model.parts))
+    return table(["Grasp", *headings], rows)
 
 
 def _figure(model: Model, description: str, draw: Callable[[Any, Plane], None]) -> str:
-    planes = [(0, 1)] if model.dimension == 2 else [(0, 1), (0, 2), (1, 2)]
-    figure = Figure(figsize=(8, 7) if len(planes) == 1 else (13, 4.4), layout="constrained")
-    for axes, plane in zip(figure.subplots(1, len(planes), squeeze=False)[0], planes, strict=True):
+    def with_takes(axes: Any, plane: Plane) -> None:
         draw(axes, plane)
         draw_takes(axes, model, plane)
-    image = io.BytesIO()
-    figure.savefig(image, format="png", dpi=100)
-    return f'<img alt="{description}" src="data:image/png;base64,{base64.b64encode(image.getvalue()).decode()}">'
+
+    return views(model.dimension, description, with_takes)
