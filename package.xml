@@ -26,13 +26,14 @@
   <exec_depend>robot_state_publisher</exec_depend>
   <exec_depend>rviz2</exec_depend>
   <exec_depend>pinocchio</exec_depend>
+  <exec_depend>python3-bs4</exec_depend>
   <exec_depend>python3-joblib</exec_depend>
   <exec_depend>python3-matplotlib</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
   <exec_depend>python3-tqdm</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
-  <!-- daqp, mujoco, numba, rosbags and viser come from pip; the README has the line. -->
+  <!-- daqp, mcap, mujoco, numba, rosbags, viser and zstandard come from pip; the README has the line. -->
 
   <test_depend>python3-pytest</test_depend>
 

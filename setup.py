@@ -22,7 +22,7 @@ setup(
         ("share/asvm_ros/config", glob("config/*")),
     ],
     install_requires=[
-        "charset-normalizer",
+        "beautifulsoup4>=4.10",
         "daqp>=0.10",
         "joblib",
         "matplotlib",

@@ -245,9 +245,10 @@ def test_an_export_of_two_topics_holds_hand_and_object(tmp_path):
     np.testing.assert_allclose(take.positions[-1], POSITIONS[-1] - [1, 0, 0], atol=1e-6)
 
 
-def test_accents_survive_a_spreadsheets_own_encoding(tmp_path):
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
+def test_accents_survive_a_spreadsheets_own_encoding(tmp_path, encoding):
     text = table("grasp,t,x,y,z", [["côté", t, *row[:3]] for t, row in zip(TIMES, ROWS, strict=True)], "\r\n")
-    (tmp_path / "a.csv").write_bytes(text.encode("cp1252"))
+    (tmp_path / "a.csv").write_bytes(text.encode(encoding))
     assert read_demos(tmp_path)[0].grasp == "côté"
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from asvm_ros.arrays import Array
 from asvm_ros.demos.bags import read_bag
@@ -106,7 +107,7 @@ def _recordings(file: Path, reading: Reading) -> list[Recording]:
 
 
 def _cleaned(recording: Recording, label: str) -> Entry:
-    entry = Entry(recording.source, recording.grasp or label)
+    entry = Entry(recording.source, normalize("NFC", recording.grasp or label))  # macOS spells accents apart
     entry.raw = recording.poses[:: 1 + len(recording.poses) // SHOWN_SAMPLES, :3].copy()
     try:
         take = clean(recording, entry.label)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from charset_normalizer import from_path
+from bs4.dammit import UnicodeDammit
 
 from asvm_ros.demos.columns import PLAIN, POSE, Column, Layout, read_header
 from asvm_ros.demos.frames import Frames
@@ -21,7 +21,7 @@ from asvm_ros.demos.take import Recording
 from asvm_ros.errors import DemoError
 
 TABLE_SUFFIXES = (".csv", ".tsv")
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+ENCODINGS = ["utf-8", "windows-1252"]  # in this order, unless a byte-order mark says otherwise
 MAX_BYTES, MAX_TITLE_LINES = 50_000_000, 100
 STAMP_PARTS = ("stamp", "stamp/sec", "stamp/nanosec")
 
@@ -31,9 +31,8 @@ def read_table(path: Path, reading: Reading) -> list[Recording]:
     try:
         if (size := path.stat().st_size) > MAX_BYTES:
             raise DemoError(f"{path}: has {size // 10**6} MB; the limit for a CSV file is {MAX_BYTES // 10**6}")
-        if (text := from_path(path, cp_isolation=ENCODINGS, threshold=1.0).best()) is None:
-            raise DemoError(f"{path}: not text in UTF-8, UTF-16 or Windows-1252")
-        return _Table(path, io.StringIO(str(text), newline=None)).recordings(reading)
+        text = UnicodeDammit(path.read_bytes(), user_encodings=ENCODINGS).unicode_markup
+        return _Table(path, io.StringIO(text, newline=None)).recordings(reading)
     except (OSError, csv.Error) as error:
         raise DemoError(f"{path}: not readable as CSV ({error})") from error
 
