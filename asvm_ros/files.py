@@ -4,6 +4,8 @@ import os
 import uuid
 from pathlib import Path
 
+HIDDEN = (".", "~$", "__MACOSX")  # how the names start that file managers, archivers and spreadsheets leave behind
+
 
 def share(relative: str) -> Path:
     """A file of urdf/ or config/, in a clone, a pip installation or a colcon workspace."""

@@ -5,10 +5,18 @@ from pathlib import Path
 from typing import NamedTuple
 
 from asvm_ros.files import share
+from asvm_ros.robot.description import Robot
 
 NAMESPACE = "/asvm"
 PARAMETERS = share("config/asvm.yaml")
 DISCOVERY = "ROS_AUTOMATIC_DISCOVERY_RANGE"
+OBJECT_IN_WORLD = "object_pose_in_world"  # the controller's topic for what a camera of the robot file sees
+RECORDED_TOPICS = {
+    "pose_topic": "the hand's pose",
+    "object_topic": "the object's pose",
+    "joints_topic": "the joint states",
+    "hand_topic": "the fingers' command or state",
+}
 
 Parameters = dict[str, str | bool | int | float]
 
@@ -41,10 +49,8 @@ def own_robot(
 ) -> list[Program]:
     """Nothing moves until the controller is activated."""
     from asvm_ros.motion.reacher import load_for_robot
-    from asvm_ros.robot.kinematics import Kinematics
-    from asvm_ros.robot.robot_file import load_robot
 
-    Kinematics(load_robot(robot))  # a bad file gets one message, not one from each node
+    _checked_robot(robot)
     if model:
         load_for_robot(model)
     parameters: Parameters = {"robot": _absolute(robot), "model": _absolute(model or ""), "needs_watchdog": True}
@@ -53,6 +59,31 @@ def own_robot(
         *training("", ""),
         Program("viewer", {"robot": _absolute(robot), "browser": browser, "port": port, "draggable": False}),
     ]
+
+
+def recorder(
+    demos: str, grasp: str, robot: str | None, topics: dict[str, str], split_at_rests: bool = False
+) -> Program:
+    """`topics` has some keys of RECORDED_TOPICS. A robot file gives others."""
+    parameters: Parameters = {"demos": _absolute(demos), "grasp": grasp, "split_at_rests": split_at_rests}
+    if robot:
+        described = _checked_robot(robot)
+        parameters["joints_topic"] = described.topic("joint_states")
+        parameters["object_topic"] = OBJECT_IN_WORLD if described.camera else described.topic("object_pose")
+    return Program("recorder", parameters | topics)
+
+
+def teaching(
+    recording: Program, robot: str | None, planar: bool = False, browser: bool = True, port: int = 8080
+) -> list[Program]:
+    """The simulated arm starts limp. A real one gets no IK, so nothing here can move it."""
+    if robot:
+        source = Program("controller", {"robot": _absolute(robot)})
+        view: Parameters = {"robot": _absolute(robot), "draggable": False}
+    else:
+        source = Program("loop", {"pitcher": not planar, "guided": True})
+        view = {"draggable": not planar, "planar": planar}
+    return [source, recording, *training("", ""), Program("viewer", view | {"browser": browser, "port": port})]
 
 
 def training(demos: str, model: str) -> list[Program]:
@@ -67,6 +98,14 @@ def simulation_environment() -> dict[str, str]:
     if chosen == "SUBNET" and "ROS_DISTRO" in os.environ:  # ROS's setup script chose that, not the user
         chosen = None
     return {DISCOVERY: os.environ.get("ASVM_DISCOVERY_RANGE") or chosen or "LOCALHOST"}
+
+
+def _checked_robot(path: str) -> Robot:
+    """A bad file gets one message, not one from each node."""
+    from asvm_ros.robot.kinematics import Kinematics
+    from asvm_ros.robot.robot_file import load_robot
+
+    return Kinematics(load_robot(path)).robot
 
 
 def _absolute(path: str) -> str:

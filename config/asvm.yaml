@@ -19,3 +19,4 @@
   ros__parameters:
     pose_topic: ""
     object_topic: ""
+    units: ""

@@ -1,13 +1,10 @@
 """The graph as separate processes, over DDS. These wait for events, with generous limits, and assert no timings."""
 
 import os
-import shutil
 import signal
-import socket
 
 import numpy as np
 import pytest
-from playwright.sync_api import sync_playwright
 from sensor_msgs.msg import JointState
 
 from asvm_ros import RobotError, graph
@@ -17,7 +14,6 @@ from asvm_ros.nodes.sampling import Sampler
 from asvm_ros.processes import Graph, own_domain
 from asvm_ros.sim import pitcher
 from asvm_ros.sim.episode import nearest_grasp
-from asvm_ros.view import browser
 
 
 def split_graph(model, leave_out=(), **parameters):
@@ -108,62 +104,3 @@ def test_a_simulation_stays_on_this_machine_unless_the_user_says_otherwise(monke
 def test_two_graphs_do_not_share_a_domain():
     with own_domain(), pytest.raises(RobotError, match="already running"), own_domain():
         pass
-
-
-def test_dragging_the_pitcher_in_the_browser_changes_the_grasp(pitcher_file):
-    if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
-        pytest.skip("needs chromium on PATH")
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    programs = [
-        graph.Program(name, own | {"speed_scale": 0.01})
-        for name, own in graph.simulation(pitcher_file, port=port)
-        if name != "trainer"
-    ]
-    with Graph(programs) as running, operate(running.check) as operator, sync_playwright() as playwright:
-        operator.wait_for("the viewer", lambda: operator.texts["viewer/url"] and operator.texts["grasp"] == "handle")
-        assert operator.texts["viewer/url"].startswith("http://127.0.0.1:")
-        flags = ["--enable-unsafe-swiftshader", "--disable-background-networking", "--disable-component-update"]
-        page = playwright.chromium.launch(executable_path=chromium, args=flags).new_page(
-            viewport={"width": 800, "height": 600}
-        )
-        page.set_default_timeout(120_000)
-        page.goto(operator.texts["viewer/url"])
-        shown = "name => [...document.querySelectorAll('input')].some(field => field.value == name)"
-        page.wait_for_function(shown, arg="handle")
-
-        def drag_along_x():
-            grip = operator.pose("object_pose")[:3] + [0.25, 0, 0]
-            page.mouse.move(*on_screen(grip))
-            page.mouse.down()
-            page.mouse.move(*on_screen(grip + [0.1, 0, 0]), steps=2)
-            page.mouse.up()
-            return operator.pose("object_pose")[0] > pitcher.START[0] + 0.03
-
-        operator.wait_for("the drag to take hold", drag_along_x)
-
-        def turn_by_the_ring():
-            centre, bearings = operator.pose("object_pose")[:3], np.linspace(np.pi / 4, np.pi / 4 - 3, 8)
-            ring = [centre + 0.65 * browser.HANDLE_SIZE * np.array([np.cos(b), np.sin(b), 0]) for b in bearings + yaw()]
-            page.mouse.move(*on_screen(ring[0]))
-            page.mouse.down()
-            for point in ring[1:]:
-                page.mouse.move(*on_screen(point))
-            page.mouse.up()
-            operator.pause(1.0)
-            return abs(yaw()) > 2
-
-        def yaw():
-            return 2 * np.arctan(np.divide(*operator.pose("object_pose")[5:]))
-
-        operator.wait_for("the turn to take hold", turn_by_the_ring)
-        page.wait_for_function(shown, arg="body")
-
-
-def on_screen(point, width=800, height=600):
-    forward = np.subtract(browser.LOOK_AT, browser.CAMERA)
-    right = np.cross(forward, [0, 0, 1])
-    axes = np.array([right, np.cross(forward, right), forward])
-    x, y, depth = axes / lengths(axes)[:, None] @ (point - browser.CAMERA)
-    pixels = height / 2 / np.tan(browser.FIELD_OF_VIEW / 2) / depth
-    return width / 2 + pixels * x, height / 2 + pixels * y

@@ -1,6 +1,7 @@
 """The arguments of every command. Each command's code is imported only when it runs."""
 
 import argparse
+import io
 import json
 import os
 import signal
@@ -12,8 +13,9 @@ from typing import Any
 
 from asvm_ros.cli.reading import add_reading_arguments
 from asvm_ros.errors import AsvmError
+from asvm_ros.graph import RECORDED_TOPICS
 
-PROGRAMS = ("loop", "control", "simulator", "controller", "ik", "watchdog", "trainer", "viewer")
+PROGRAMS = ("loop", "control", "simulator", "controller", "ik", "watchdog", "trainer", "recorder", "viewer")
 SCENARIOS = ("reach", "switch", "obstacles")
 
 
@@ -32,6 +34,15 @@ def parser() -> argparse.ArgumentParser:
         return own
 
     command("demo", "bags, training, the ROS graph and a disturbed reach", "--headless", "--port", "--json", "--seed")
+
+    record = command("record", "record takes of a grasp, on your robot or the simulated one", "--headless", "--port")
+    record.add_argument("grasp", metavar="GRASP", help="the grasp's name")
+    record.add_argument("-o", "--output", required=True, metavar="DEMOS", help="the folder for the takes")
+    record.add_argument("--split-at-rests", action="store_true", help="make each motion a take, with no keys")
+    record.add_argument("--planar", action="store_true", help="draw takes with the mouse, with no pitcher")
+    record.add_argument("--robot", metavar="MY.yaml", help="compute this robot's pose from its joint states")
+    for name, summary in RECORDED_TOPICS.items():
+        record.add_argument(f"--{name}".replace("_", "-"), metavar="TOPIC", help=summary)
 
     inspect = command("inspect", "show the takes, and what cleaning did to each", "--json")
     add_reading_arguments(inspect)
@@ -93,6 +104,8 @@ def main() -> int:
     options = parser().parse_args()
     # Our matrices are small; idle BLAS threads would only spin beside the control loop.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name that the terminal cannot show is no reason to fail
+        sys.stdout.reconfigure(errors="backslashreplace")
     warnings.formatwarning = lambda message, *_, **__: f"asvm: warning: {message}\n"
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

@@ -20,11 +20,11 @@ from asvm_ros.demos.take import Recording, Take, check_alike
 from asvm_ros.demos.text_format import TEXT_SUFFIX, read_text_format
 from asvm_ros.demos.units import check_units, in_metres
 from asvm_ros.errors import BadTake, DemoError, LeftOutWarning
+from asvm_ros.files import HIDDEN
 from asvm_ros.progress import Progress, silent
 
 MAX_FILES = 5000
 SHOWN_SAMPLES = 2000
-HIDDEN = (".", "~$", "__MACOSX")  # what file managers, archivers and spreadsheets leave behind
 
 
 @dataclass

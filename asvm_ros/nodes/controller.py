@@ -1,6 +1,7 @@
 """The controller node: joint states and the object's pose in, a twist out."""
 
 from array import array
+from functools import partial
 from math import inf
 from typing import Any
 
@@ -13,13 +14,14 @@ from std_srvs.srv import Trigger
 
 from asvm_ros.arrays import Array
 from asvm_ros.errors import AsvmError, RobotError
+from asvm_ros.graph import OBJECT_IN_WORLD
 from asvm_ros.motion.poses import STILL
 from asvm_ros.motion.reacher import Reacher, compile_tick, load_for_robot
 from asvm_ros.nodes.health import Health
 from asvm_ros.nodes.messages import fill_pose, fill_twist, stamp
 from asvm_ros.nodes.parameters import checked, declare, fixed
 from asvm_ros.nodes.senses import MAX_INTERVAL, Senses
-from asvm_ros.nodes.wiring import LATCHED, Latch, Wiring
+from asvm_ros.nodes.wiring import LATCHED, Callback, Latch, Wiring
 from asvm_ros.robot.scout import Scout
 
 TOOL_PERIOD = 0.0045  # s: ee_pose is for recording and watching, and 200 Hz serves that
@@ -42,11 +44,13 @@ class Controller(LifecycleNode):
         self._scout = Scout(self.senses.kinematics)
         compile_tick()
 
-        self._twist, self._tool = TwistStamped(), PoseStamped()
-        self._twist.header.frame_id = self._tool.header.frame_id = self.senses.robot.world_frame
+        self._twist, self._pose = TwistStamped(), PoseStamped()
+        self._twist.header.frame_id = self._pose.header.frame_id = self.senses.robot.world_frame
         self._send_twist = wiring.publisher(self, TwistStamped, "cmd_twist")
         self._send_tool = wiring.publisher(self, PoseStamped, "ee_pose")
         self._send_fingers = wiring.publisher(self, Float64MultiArray, "hand_controller/commands")
+        if self.senses.robot.camera:
+            self.senses.on_object = partial(self._send_pose, wiring.publisher(self, PoseStamped, OBJECT_IN_WORLD))
         self._anchor_publisher = self.create_publisher(PoseStamped, "fixed_frame", LATCHED)
 
         defaults = {"model": "", "grasp": "", "disabled_grasps": [""], "speed_scale": self.senses.robot.speed_scale}
@@ -91,9 +95,12 @@ class Controller(LifecycleNode):
             self._follow(self._reacher, tool, frame, now)
         if abs(now - self._tool_sent_at) >= TOOL_PERIOD:
             self._tool_sent_at = now
-            stamp(self._tool.header, now)
-            fill_pose(self._tool.pose, tool)
-            self._send_tool(self._tool)
+            self._send_pose(self._send_tool, tool, now)
+
+    def _send_pose(self, send: Callback, pose: Array, time: float) -> None:
+        stamp(self._pose.header, time)
+        fill_pose(self._pose.pose, pose)
+        send(self._pose)
 
     def _follow(self, reacher: Reacher, tool: Array, fixed_frame: Array, now: float) -> None:
         senses = self.senses
@@ -148,7 +155,7 @@ class Controller(LifecycleNode):
         """Where the arm's mount was at the first tick."""
         if self._anchor is None:
             self._anchor = self.senses.kinematics.pose(self.senses.joints.q, self.senses.robot.mount_frame)
-            message = PoseStamped(header=self._tool.header)
+            message = PoseStamped(header=self._pose.header)
             fill_pose(message.pose, self._anchor)
             self._anchor_publisher.publish(message)
         return self._anchor

@@ -10,7 +10,7 @@ import rclpy
 from geometry_msgs.msg import PoseStamped
 from lifecycle_msgs.msg import State, Transition
 from lifecycle_msgs.srv import ChangeState, GetState
-from rcl_interfaces.srv import SetParametersAtomically
+from rcl_interfaces.srv import GetParameters, SetParametersAtomically
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.parameter import Parameter
@@ -30,13 +30,11 @@ POLL = 0.02  # s
 
 
 class Operator(Node):
-    def __init__(self, between_polls: Callable[[], None], **options: Any) -> None:
-        super().__init__("operator", namespace=NAMESPACE, **options)
-        self.texts = dict.fromkeys(["status", "grasp", "model", "viewer/url"], "")
-        self._between_polls, self._poses = between_polls, dict[str, Array]()
+    def __init__(self, between_polls: Callable[[], None], name: str = "operator", **options: Any) -> None:
+        super().__init__(name, namespace=NAMESPACE, **options)
+        self.texts = dict.fromkeys(["status", "grasp", "model", "viewer/url", "recorder/status"], "")
+        self.between_polls, self._poses = between_polls, dict[str, Array]()
         self._sampler = Sampler(self)
-        for topic in ("ee_pose", "object_pose"):
-            self._sampler.watch(PoseStamped, topic)
         self._spinner = SingleThreadedExecutor(context=self.context)
         self._spinner.add_node(self)
         self._object_goal = self.create_publisher(PoseStamped, "sim/set_object_pose", 1)
@@ -48,7 +46,7 @@ class Operator(Node):
         while not condition():
             if monotonic() > deadline:
                 raise RobotError(f"waited {seconds:g} s for {what}; the status is {self.texts['status']!r}")
-            self._between_polls()
+            self.between_polls()
             self._spinner.spin_once(timeout_sec=POLL)
 
     def pause(self, seconds: float) -> None:
@@ -63,6 +61,7 @@ class Operator(Node):
                 self._poses[topic] = read_pose(message.pose)
             return topic in self._poses
 
+        self._sampler.watch(PoseStamped, topic)
         self.wait_for(topic, heard)
         return self._poses[topic]
 
@@ -98,6 +97,13 @@ class Operator(Node):
                 self.call("controller/change_state", ChangeState, request, seconds)
         if state.id != State.PRIMARY_STATE_ACTIVE:
             raise RobotError(f"the controller is {state.label}, and cannot be activated")
+
+    def text_parameter(self, node: str, name: str) -> str:
+        return str(
+            self.call(f"{node}/get_parameters", GetParameters, GetParameters.Request(names=[name]))
+            .values[0]
+            .string_value
+        )
 
     def configure(self, node: str, **values: Any) -> None:
         parameters = [Parameter(name, value=value).to_parameter_msg() for name, value in values.items()]

@@ -71,6 +71,13 @@ def trainer() -> int:
     return _run(lambda **options: [Trainer(**options)])
 
 
+def recorder() -> int:
+    from asvm_ros.nodes.recorder import Recorder
+
+    give_way()
+    return _run(lambda **options: [Recorder(**options)])
+
+
 def viewer() -> int:
     from asvm_ros.nodes.viewer import Viewer
 

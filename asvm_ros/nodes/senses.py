@@ -35,6 +35,7 @@ class Senses:
         robot = self.robot = robot_of(node)
         self.kinematics, self.joints, self.scene = Kinematics(robot), JointReader(robot.joints), Scene()
         self.on_tick: Callable[[float], None] = lambda now: None
+        self.on_object: Callable[[Array, float], None] = lambda pose, time: None
         self._node, self._wiring = node, wiring
         self._joint_timeout, self._object_timeout = (
             fixed(node, "joint_timeout", 0.1),
@@ -104,7 +105,8 @@ class Senses:
 
     def _on_object(self, message: PoseStamped) -> None:
         pose, now = self._in_world(message.header, read_pose(message.pose)), self.now()
-        self.scene.object.update(pose, _measured_at(message.header, now))
+        self.scene.object.update(pose, measured_at := _measured_at(message.header, now))
+        self.on_object(pose, measured_at)
         self._object_heard = now
 
     def _on_obstacles(self, message: MarkerArray) -> None:

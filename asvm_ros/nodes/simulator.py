@@ -11,19 +11,23 @@ from rclpy.node import Node
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64MultiArray
+from std_srvs.srv import Trigger
 from visualization_msgs.msg import MarkerArray
 
 from asvm_ros.nodes.health import Health
 from asvm_ros.nodes.markers import OBJECT_FRAME, shape_marker
 from asvm_ros.nodes.messages import Refused, fill_pose, read_pose, read_vectors, require_finite, require_frame, stamp
 from asvm_ros.nodes.parameters import fixed
-from asvm_ros.nodes.wiring import LATCHED, Wiring
+from asvm_ros.nodes.wiring import LATCHED, Latch, Wiring
 from asvm_ros.robot.description import Robot
 from asvm_ros.sim import pitcher
+from asvm_ros.sim.guidance import Guidance
 from asvm_ros.sim.mujoco_model import TIMESTEP
 from asvm_ros.sim.world import World
 
 CAMERA_TICKS = 10  # between two poses of the object
+SILENCE = 100  # ticks
+TEACHING_PLACE = (0.58, 0.1, 0.0)  # of the base, from which the arm reaches the pitcher
 MAX_PUSH = 1000.0  # N or N·m
 
 
@@ -36,6 +40,12 @@ class Simulator(Node):
         super().__init__("simulator", **options)
         self._robot, self._wiring = Robot(), wiring
         self.world = World(self._robot, fixed(self, "pitcher", True))
+        self._guidance, self._mode, self._commanded_at = Guidance(self.world), Latch(self, "~/mode"), -inf
+        self._mode.set("driven")
+        if fixed(self, "guided", False):
+            self.world.reset(np.append(TEACHING_PLACE, self._robot.home))
+            self._guide()
+        self.create_service(Trigger, "~/guide", self._on_guide)
         self._push_duration, self._push_ends = fixed(self, "push_duration", 0.3), inf
         self._ticks = self._contact_ticks = 0
         self._health = Health(self, lambda: ("", {"contact_s": f"{self._contact_ticks * TIMESTEP:.3f}"}))
@@ -53,6 +63,7 @@ class Simulator(Node):
             (TwistStamped, "cmd_vel", self._on_base),
             (PoseStamped, "sim/set_object_pose", self._on_object),
             (WrenchStamped, "sim/push", self._on_push),
+            (PoseStamped, "sim/guide_pose", self._on_guide_pose),
         ]:
             wiring.subscribe(self, kind, topic, self._health.guarded(topic, callback))
         solids = [(shape, self._robot.world_frame) for shape in self.world.obstacles.values()]
@@ -67,6 +78,8 @@ class Simulator(Node):
         if self._ticks >= self._push_ends:
             self._push_ends = inf
             world.push(np.zeros(6))
+        if self._guidance.active:
+            self._guidance.pull()
         world.step()
         self._contact_ticks += world.in_contact
         now = self._wiring.tick_time = self._ticks * TIMESTEP if self._send_clock else time()
@@ -82,7 +95,14 @@ class Simulator(Node):
         self._send_joints(self._joints)
 
     def _on_arm(self, message: Float64MultiArray) -> None:
-        self.world.command_arm(_values(message, len(self._robot.arm_joints)))
+        """Guidance ends when commands begin anew; those that were braking the arm as it began do not count."""
+        velocities = _values(message, len(self._robot.arm_joints))
+        if self._guidance.active and self._ticks - self._commanded_at > SILENCE and any(velocities):
+            self._guidance.end()
+            self._mode.set("driven")
+        self._commanded_at = self._ticks
+        if not self._guidance.active:
+            self.world.command_arm(velocities)
 
     def _on_fingers(self, message: Float64MultiArray) -> None:
         self.world.command_fingers(_values(message, len(self._robot.finger_joints)))
@@ -90,13 +110,29 @@ class Simulator(Node):
     def _on_base(self, message: TwistStamped) -> None:
         require_frame(message.header, self._robot.base_frame)
         twist = message.twist
-        self.world.command_base(*require_finite([twist.linear.x, twist.linear.y, twist.angular.z]))
+        if not self._guidance.active:
+            self.world.command_base(*require_finite([twist.linear.x, twist.linear.y, twist.angular.z]))
 
     def _on_object(self, message: PoseStamped) -> None:
         require_frame(message.header, self._robot.world_frame)
         if not self.world.with_pitcher:
             raise Refused("this world has no object")
         self.world.carry_object_to(read_pose(message.pose))
+
+    def _guide(self) -> None:
+        self._guidance.begin()
+        self._mode.set("guided")
+
+    def _on_guide(self, request: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+        self._guide()
+        response.success, response.message = True, "the arm follows sim/guide_pose until it is commanded again"
+        return response
+
+    def _on_guide_pose(self, message: PoseStamped) -> None:
+        require_frame(message.header, self._robot.world_frame)
+        if not self._guidance.active:
+            raise Refused("the arm is stiff; call simulator/guide first")
+        self._guidance.goal = read_pose(message.pose)
 
     def _on_push(self, message: WrenchStamped) -> None:
         require_frame(message.header, self._robot.world_frame)

@@ -12,6 +12,7 @@ from visualization_msgs.msg import MarkerArray
 from asvm_ros.arrays import Array
 from asvm_ros.errors import ModelError
 from asvm_ros.motion.reacher import load_for_robot
+from asvm_ros.nodes.desk import Desk
 from asvm_ros.nodes.health import Health
 from asvm_ros.nodes.joints import JointReader
 from asvm_ros.nodes.markers import picture_markers
@@ -42,6 +43,10 @@ class Viewer(Node):
         self.create_subscription(PoseStamped, "fixed_frame", self._on_fixed_frame, LATCHED)
         for topic in ("grasp", "status"):
             self.create_subscription(String, topic, lambda m, name=topic: setattr(self._picture, name, m.data), LATCHED)
+        self._desk: Desk | None = None
+        self._planar = fixed(self, "planar", False)
+        self.create_subscription(String, "recorder/status", self._on_recorder, LATCHED)
+        self.create_subscription(String, "simulator/mode", self._on_mode, LATCHED)
         self._markers = self.create_publisher(MarkerArray, "markers", 1)
         self._object_goal = self.create_publisher(PoseStamped, "sim/set_object_pose", 1)
         self._browser = None
@@ -69,8 +74,24 @@ class Viewer(Node):
             self._markers.publish(MarkerArray(markers=list(picture_markers(picture, senses.robot.world_frame))))
 
     def halt(self) -> None:
+        if self._desk:
+            self._desk.close()
         if self._browser:
             self._browser.close()
+
+    def _on_recorder(self, message: String) -> None:
+        """The panel for teaching appears once there is a recorder."""
+        self._tell(message.data)
+        if self._browser and not self._desk:
+            simulated = not self.get_parameter("robot").value
+            self._desk = Desk(self, self._senses.robot.world_frame, simulated, self._tell)
+            self._browser.teach(self._desk, self._planar)
+
+    def _tell(self, text: str) -> None:
+        self._picture.message = text
+
+    def _on_mode(self, message: String) -> None:
+        self._picture.guided = message.data == "guided"
 
     def _on_model(self, message: String) -> None:
         try:

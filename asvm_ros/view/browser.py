@@ -10,7 +10,9 @@ from asvm_ros.arrays import Array
 from asvm_ros.motion.model import Model
 from asvm_ros.motion.solids import BOX, CYLINDER, Shape
 from asvm_ros.view.colours import PATH_COLOUR, grasp_colour
+from asvm_ros.view.handle import Handle, place
 from asvm_ros.view.picture import Picture, segments
+from asvm_ros.view.teaching import Actions, TeachingPanel
 
 HOST = "127.0.0.1"
 FIELD_OF_VIEW = 0.65  # rad
@@ -39,24 +41,28 @@ class Browser:
         # Text fields and labels, not Markdown: a grasp's name is the user's text.
         self._status: Any = gui.add_text("Status", "", disabled=True)
         self._grasp: Any = gui.add_text("Grasp", "", disabled=True)
-        self._handle: Any = None
-        self._dragging = False
-        self._move_object = move_object
-        if self._move_object:
+        self._handle = move_object and Handle(scene, "/handle", HANDLE_SIZE, move_object)
+        self._panel: TeachingPanel | None = None
+        if move_object:
             gui.add_markdown("Drag an arrow to move the pitcher, or a ring to turn it.")
+
+    def teach(self, actions: Actions, planar: bool) -> None:
+        self._panel = TeachingPanel(self._server, actions, planar)
 
     def show(self, picture: Picture, joint_poses: dict[int, Array]) -> None:
         with self._server.atomic():
             self._status.value, self._grasp.value = picture.status, picture.grasp
             for joint, pose in joint_poses.items():
-                _place(self._joints[joint], pose)
+                place(self._joints[joint], pose)
             self._show_solids(picture.solids)
-            if picture.object_pose is not None:
-                self._show_handle(picture.object_pose)
+            if self._handle:
+                self._handle.show(None if self._panel and self._panel.drawing else picture.object_pose)
+            if self._panel:
+                self._panel.show(picture)
             if picture.model is not self._model:
                 self._show_model(picture.model)
             if (frame := picture.model_frame) is not None:
-                _place(self._model_frame, frame)
+                place(self._model_frame, frame)
                 self._show_path(picture.path_ahead())
 
     def close(self) -> None:
@@ -70,23 +76,7 @@ class Browser:
             self._solids = [self._add_shape(f"/solids/{index}", shape) for index, shape in enumerate(solids)]
             self._solid_looks = looks
         for handle, shape in zip(self._solids, solids, strict=True):
-            _place(handle, shape.pose)
-
-    def _show_handle(self, pose: Array) -> None:
-        if (move := self._move_object) is None:
-            return
-        if self._handle is None:
-            handle = self._handle = self._server.scene.add_transform_controls(
-                "/handle", scale=HANDLE_SIZE, depth_test=False
-            )
-
-            @handle.on_update
-            async def _(event: Any) -> None:
-                self._dragging = event.phase != "end"
-                move(np.append(handle.position, np.roll(handle.wxyz, -1)))
-
-        if not self._dragging:
-            _place(self._handle, pose)
+            place(handle, shape.pose)
 
     def _show_model(self, model: Model | None) -> None:
         scene, self._model = self._server.scene, model
@@ -117,9 +107,5 @@ class Browser:
         else:
             handle = scene.add_icosphere(name, radius=x / 2, color=(red, green, blue))
         handle.receive_shadow = False
-        _place(handle, shape.pose)
+        place(handle, shape.pose)
         return handle
-
-
-def _place(handle: Any, pose: Array) -> None:
-    handle.position, handle.wxyz, handle.visible = pose[:3], np.roll(pose[3:], 1), True

@@ -21,6 +21,8 @@ class Picture:
     model: Model | None = None
     grasp: str = ""
     status: str = ""
+    message: str = ""  # the last word of recorder or trainer
+    guided: bool = False
     solids: list[Shape] = field(default_factory=list)
 
     def show_scene(self, scene: Scene, now: float) -> None:

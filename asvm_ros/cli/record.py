@@ -1,0 +1,100 @@
+"""asvm record"""
+
+import os
+import select
+import sys
+import termios
+import tty
+import webbrowser
+from argparse import Namespace
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from shlex import quote
+
+from asvm_ros import graph
+from asvm_ros.cli.output import say
+from asvm_ros.demos.take_file import check_grasp_name
+from asvm_ros.errors import DemoError, RobotError
+from asvm_ros.nodes.operator import Operator, operate
+from asvm_ros.processes import Graph, own_domain
+
+DISCOVERY_TIME = 1.5  # s
+STATUS = "recorder/status"
+
+
+def run(options: Namespace) -> int:
+    check_grasp_name(options.grasp)
+    if (demos := Path(options.output).expanduser().absolute()).is_file():
+        raise DemoError(f"{options.output}: is a file; name the folder for the takes")
+    with ExitStack() as stack, suppress(KeyboardInterrupt):
+        operator = stack.enter_context(operate())
+        if programs := _programs(options, operator):
+            if len(programs) > 1:
+                stack.enter_context(own_domain())
+            operator.between_polls = stack.enter_context(Graph(programs)).check
+        operator.configure("recorder", demos=str(demos), grasp=options.grasp, split_at_rests=options.split_at_rests)
+        stack.callback(_finish, operator)
+        if len(programs) > 1 and not options.headless:
+            operator.wait_for("the viewer", lambda: operator.texts["viewer/url"])
+            webbrowser.open(operator.texts["viewer/url"])
+        _take_keys(operator, options.split_at_rests)
+    say(f"To learn from the takes: asvm train {quote(options.output)} -o model.npz")
+    return 0
+
+
+def _programs(options: Namespace, operator: Operator) -> list[graph.Program]:
+    """What is not running yet."""
+    topics = {name: topic for name in graph.RECORDED_TOPICS if (topic := getattr(options, name))}
+    with suppress(RobotError):
+        operator.wait_for("a recorder", lambda: operator.count_publishers(STATUS), DISCOVERY_TIME)
+        if topics:
+            raise DemoError("a recorder is running already, with topics of its own; stop it first")
+        return []
+    recorder = graph.recorder(options.output, options.grasp, options.robot, topics)
+    if options.pose_topic or operator.count_publishers("ee_pose"):
+        return [recorder]
+    if not options.robot:
+        say("No robot publishes /asvm/ee_pose, so this is the simulated one. For yours, give --pose-topic or --robot.")
+        os.environ.update(graph.simulation_environment())
+    return graph.teaching(recorder, options.robot, options.planar, not options.headless, options.port)
+
+
+def _take_keys(operator: Operator, start_at_once: bool) -> None:
+    say("Enter starts and stops a take, d discards the last one, q quits.")
+    shown = ""
+    with _keyboard() as key_pressed:
+        while True:
+            operator.pause(0.03)
+            if (status := operator.texts[STATUS]) != shown:
+                print(shown := status, flush=True)
+            if not status or status.startswith("waiting"):
+                continue
+            key, start_at_once = "\n" if start_at_once else key_pressed(), False
+            if key == "q":
+                return
+            with suppress(RobotError):  # the status tells why
+                if key in ("\n", " "):
+                    operator.trigger("recorder/toggle")
+                elif key == "d":
+                    operator.trigger("recorder/discard")
+
+
+def _finish(operator: Operator) -> None:
+    """The recorder may be another graph's, and outlive us."""
+    with suppress(RobotError):
+        print(operator.trigger("recorder/stop", 2.0), flush=True)
+
+
+@contextmanager
+def _keyboard() -> Iterator[Callable[[], str]]:
+    """Yields a function that gives the next key, or an empty text."""
+
+    def key_pressed() -> str:
+        return os.read(0, 1).decode("latin-1").lower() if select.select([0], [], [], 0)[0] else ""
+
+    with ExitStack() as stack:
+        if sys.stdin.isatty():
+            stack.callback(termios.tcsetattr, 0, termios.TCSADRAIN, termios.tcgetattr(0))
+            tty.setcbreak(0)
+        yield key_pressed

@@ -1,0 +1,58 @@
+"""Guiding the simulated arm by hand: the drives only hold its weight, and a spring pulls the flange."""
+
+import mujoco
+import numpy as np
+
+from asvm_ros.arrays import Array
+from asvm_ros.compiled import compiled
+from asvm_ros.motion.poses import displacement
+from asvm_ros.motion.vectors import capped, plus, scaled, store, vector_at
+from asvm_ros.sim.mujoco_model import DRIVE_BANDWIDTH
+from asvm_ros.sim.world import World
+
+# The teacher's grip: stiffness, damping, and the most that its spring exerts.
+PULL = 500.0, 150.0, 120.0  # N/m, N·s/m, N
+TWIST = 25.0, 5.0, 12.0  # N·m/rad, N·m·s/rad, N·m
+JOINT_FRICTION = 2.0  # 1/s on the rotor alone
+BASE_FRICTION, BASE_DRAG = 60.0, 200.0  # N, N·s/m: a firm pull tows the base, as it would a cart
+
+
+class Guidance:
+    def __init__(self, world: World) -> None:
+        self._world, self.active = world, False
+        self._flange, self._twist = world.model.body(world.robot.tool_frame).id, np.zeros(6)
+        self._gains = world.model.actuator_gainprm[: len(world.q), 0].copy()
+        self.goal = world.tool_pose
+        _grip(self.goal, self.goal, self._twist, np.zeros(6))  # compiles now, not in the loop
+
+    def begin(self) -> None:
+        gains = self._gains * JOINT_FRICTION / DRIVE_BANDWIDTH
+        gains[:3] = BASE_DRAG, BASE_DRAG, self._gains[2]
+        self._set_drives(gains, BASE_FRICTION)
+        self._world.command_base(0.0, 0.0, 0.0)
+        self._world.command_arm(np.zeros(len(gains) - 3))
+        self.active, self.goal = True, self._world.tool_pose
+
+    def end(self) -> None:
+        self._set_drives(self._gains, 0.0)
+        self.active, self._world.data.xfrc_applied[self._flange] = False, 0.0
+
+    def pull(self) -> None:
+        """Before each step of the world."""
+        world = self._world
+        mujoco.mj_objectVelocity(world.model, world.data, mujoco.mjtObj.mjOBJ_XBODY, self._flange, self._twist, 0)
+        _grip(world.tool_pose, self.goal, self._twist, world.data.xfrc_applied[self._flange])
+
+    def _set_drives(self, gains: Array, base_friction: float) -> None:
+        model = self._world.model
+        model.actuator_gainprm[: len(gains), 0], model.actuator_biasprm[: len(gains), 2] = gains, -gains
+        model.dof_frictionloss[:2] = base_friction
+
+
+@compiled
+def _grip(tool: Array, goal: Array, twist: Array, wrench: Array) -> None:
+    """MuJoCo's twist has ω first."""
+    stretch = displacement(tool, goal)
+    for start, (stiffness, damping, most) in ((0, PULL), (3, TWIST)):
+        spring = capped(scaled(stiffness, vector_at(stretch, start)), most)
+        store(wrench, start, plus(spring, -damping, vector_at(twist, 3 - start)))

@@ -1,0 +1,163 @@
+"""The viewer's page in headless Chromium, with the graph as processes behind it."""
+
+import shutil
+import socket
+from contextlib import contextmanager
+
+import numpy as np
+import pytest
+from playwright.sync_api import sync_playwright
+
+from asvm_ros import graph, load, read_demos
+from asvm_ros.arrays import lengths
+from asvm_ros.motion.poses import to_world
+from asvm_ros.nodes.operator import operate
+from asvm_ros.processes import Graph
+from asvm_ros.sim import pitcher
+from asvm_ros.view import browser, drawing, teaching
+
+WIDTH, HEIGHT = 1000, 600
+FLAGS = ["--enable-unsafe-swiftshader", "--disable-background-networking", "--disable-component-update"]
+
+
+class Page:
+    def __init__(self, page, operator):
+        self.page, self.operator, self.eye = page, operator, (browser.CAMERA, browser.LOOK_AT)
+
+    def on_screen(self, point):
+        camera, forward = self.eye[0], np.subtract(self.eye[1], self.eye[0])
+        right = np.cross(forward, [0, 0, 1])
+        axes = np.array([right, np.cross(forward, right), forward])
+        x, y, depth = axes / lengths(axes)[:, None] @ (point - np.array(camera))
+        pixels = HEIGHT / 2 / np.tan(browser.FIELD_OF_VIEW / 2) / depth
+        return WIDTH / 2 + pixels * x, HEIGHT / 2 + pixels * y
+
+    def drag(self, *points):
+        self.page.mouse.move(*self.on_screen(points[0]))
+        self.page.mouse.down()
+        for point in points[1:]:
+            self.page.mouse.move(*self.on_screen(point))
+            self.operator.pause(0.06)  # the page sends at 20 Hz
+        self.page.mouse.up()
+
+    def shows(self, text):
+        found = "text => [...document.querySelectorAll('input, textarea')].some(field => field.value.includes(text))"
+        self.page.wait_for_function(found, arg=text, polling=200)
+
+    def click(self, name):
+        self.page.get_by_role("button", name=name, exact=True).dispatch_event("click")
+
+
+@contextmanager
+def opened(programs_on):
+    if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
+        pytest.skip("needs chromium on PATH")
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    with Graph(programs_on(port)) as running, operate(running.check) as operator, sync_playwright() as playwright:
+        operator.wait_for("the graph", lambda: operator.texts["viewer/url"] and operator.texts["status"])
+        assert operator.texts["viewer/url"].startswith("http://127.0.0.1:")
+        # Software rendering is slow, so it gets few pixels.
+        page = playwright.chromium.launch(executable_path=chromium, args=FLAGS).new_page(
+            viewport={"width": WIDTH, "height": HEIGHT}, device_scale_factor=0.4
+        )
+        page.set_default_timeout(120_000)
+        page.goto(operator.texts["viewer/url"])
+        yield Page(page, operator), operator
+
+
+def test_dragging_the_pitcher_changes_the_grasp(pitcher_file):
+    def programs(port):
+        whole = graph.simulation(pitcher_file, port=port)
+        return [graph.Program(name, own | {"speed_scale": 0.01}) for name, own in whole if name != "trainer"]
+
+    with opened(programs) as (page, operator):
+        page.shows("handle")
+
+        def drag_along_x():
+            grip = operator.pose("object_pose")[:3] + [0.25, 0, 0]
+            page.drag(grip, grip + [0.05, 0, 0], grip + [0.1, 0, 0])
+            return operator.pose("object_pose")[0] > pitcher.START[0] + 0.03
+
+        def turn_by_the_ring():
+            centre, bearings = operator.pose("object_pose")[:3], np.linspace(np.pi / 4, np.pi / 4 - 3, 8) + yaw()
+            page.drag(*(centre + 0.65 * browser.HANDLE_SIZE * np.array([np.cos(b), np.sin(b), 0]) for b in bearings))
+            operator.pause(1.0)
+            return abs(yaw()) > 2
+
+        def yaw():
+            return 2 * np.arctan(np.divide(*operator.pose("object_pose")[5:]))
+
+        operator.wait_for("the drag to take hold", drag_along_x)
+        operator.wait_for("the turn to take hold", turn_by_the_ring)
+        page.shows("body")
+
+
+def test_guide_record_train_and_run_without_leaving_the_page(tmp_path):
+    name = "<b>côté & co"
+    with opened(lambda port: graph.teaching(graph.recorder(str(tmp_path), name, None, {}), None, port=port)) as (
+        page,
+        operator,
+    ):
+
+        def pull(distance):
+            """By the arrow that points across the fingers."""
+            start = operator.pose("ee_pose")
+            grips = [to_world(start, (0.7 * teaching.GRIP_SIZE + share * distance, 0.0, 0.0)) for share in (0, 0.5, 1)]
+            page.drag(*np.array(grips))
+            before = start
+            while operator.pause(0.7) or lengths((now := operator.pose("ee_pose"))[:3] - before[:3]) > 0.001:
+                before = now
+            return lengths(now[:3] - start[:3]) > abs(distance) / 2
+
+        page.shows(name)
+        page.shows("ready")
+        page.click("Record")
+        page.shows("recording")
+        operator.wait_for("the pull to take hold", lambda: pull(-0.2))
+        page.click("Stop")
+        page.shows("saved")
+        taught = operator.pose("ee_pose")
+        page.click("Record")
+        page.shows("take01")
+        operator.wait_for("the pull to take hold", lambda: pull(0.15))
+        page.click("Discard")
+        page.shows("discarded")
+        page.click("Train")
+        page.shows(f"{name}, from 1 takes")
+        operator.wait_for("the model", lambda: operator.texts["model"])
+        page.click("Run")
+        page.shows("arrived")
+        assert lengths(operator.pose("ee_pose")[:3] - taught[:3]) < 0.005
+        page.click("Guide")
+        page.shows("stopped: held")
+        operator.wait_for("the pull to take hold", lambda: pull(0.1))
+    assert read_demos(tmp_path)[0].in_object_frame
+
+
+def test_takes_drawn_with_the_mouse_are_learned_and_run(tmp_path):
+    ends = {"east": np.array([0.1, 0.25, 0]), "west": np.array([-0.35, -0.2, 0])}
+    with opened(lambda port: graph.teaching(graph.recorder(str(tmp_path), "", None, {}), None, True, port=port)) as (
+        page,
+        operator,
+    ):
+        page.eye = drawing.ABOVE, drawing.CENTRE
+        page.shows("ready")
+        for name, end in ends.items():
+            page.page.get_by_label("Name", exact=True).fill(name)
+            stroke = drawing.CENTRE + end + np.linspace([0.3, -0.2, 0], [0, 0, 0], 6)
+
+            def drawn(name=name, stroke=stroke):
+                page.drag(*stroke)
+                operator.pause(2.0)
+                return (tmp_path / name).exists()
+
+            operator.wait_for("the stroke", drawn)
+        page.click("Train")
+        page.shows("east, west, from")
+        operator.wait_for("the model", lambda: operator.texts["model"])
+        page.click("Run")
+        page.shows("arrived")
+        reached, model = operator.pose("ee_pose")[:3], load(operator.texts["model"])
+        assert lengths(reached - drawing.CENTRE - ends[operator.texts["grasp"]]) < 0.015
+    assert lengths(np.diff(model.attractors, axis=0)[0] - (ends["west"] - ends["east"])) < 0.015
