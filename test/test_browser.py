@@ -16,7 +16,7 @@ from asvm_ros.processes import Graph
 from asvm_ros.sim import pitcher
 from asvm_ros.view import browser, drawing, teaching
 
-WIDTH, HEIGHT = 1000, 600
+WIDTH, HEIGHT = 1200, 600
 FLAGS = ["--enable-unsafe-swiftshader", "--disable-background-networking", "--disable-component-update"]
 
 
@@ -141,10 +141,10 @@ def test_takes_drawn_with_the_mouse_are_learned_and_run(tmp_path):
         page,
         operator,
     ):
-        page.eye = drawing.ABOVE, drawing.CENTRE
+        page.eye = drawing.ABOVE, drawing.LOOK_AT
         page.shows("ready")
         for name, end in ends.items():
-            page.page.get_by_label("Name", exact=True).fill(name)
+            page.page.locator("input:enabled:not([type=checkbox]):visible").fill(name)
             stroke = drawing.CENTRE + end + np.linspace([0.3, -0.2, 0], [0, 0, 0], 6)
 
             def drawn(name=name, stroke=stroke):

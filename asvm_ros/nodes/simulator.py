@@ -43,7 +43,8 @@ class Simulator(Node):
         self._guidance, self._mode, self._commanded_at = Guidance(self.world), Latch(self, "~/mode"), -inf
         self._mode.set("driven")
         if fixed(self, "guided", False):
-            self.world.reset(np.append(TEACHING_PLACE, self._robot.home))
+            if self.world.with_pitcher:
+                self.world.reset(np.append(TEACHING_PLACE, self._robot.home))
             self._guide()
         self.create_service(Trigger, "~/guide", self._on_guide)
         self._push_duration, self._push_ends = fixed(self, "push_duration", 0.3), inf

@@ -17,7 +17,7 @@ from asvm_ros.view.teaching import Actions, TeachingPanel
 HOST = "127.0.0.1"
 FIELD_OF_VIEW = 0.65  # rad
 HANDLE_SIZE = 0.35  # m
-CAMERA, LOOK_AT = (1.7, -2.5, 2.0), (1.2, 0.1, 0.85)
+CAMERA, LOOK_AT = (1.9, -2.5, 2.0), (1.4, 0.1, 0.85)
 
 
 class Browser:

@@ -14,7 +14,8 @@ from asvm_ros.view.colours import PATH_COLOUR, grasp_colour
 from asvm_ros.view.picture import segments
 
 CENTRE, SIZE = np.array([1.7, 0.1, 1.15]), 1.2  # m
-ABOVE = CENTRE + np.array([0.0, -0.01, 2.2])  # the camera, not quite overhead, so that it knows which way is up
+LOOK_AT = CENTRE + np.array([0.2, 0.0, 0.0])  # the panel covers the right of the page
+ABOVE = LOOK_AT + np.array([0.0, -0.01, 2.2])  # the camera, not quite overhead, so that it knows which way is up
 RATE, REST, TOP_SPEED, SHORTEST = 100, 0.3, 1.0, 0.05  # Hz; s at either end; m/s; m
 FLOW_STARTS = 13  # a side
 
@@ -45,7 +46,7 @@ class Sheet:
     def _aim(self, client: Any) -> None:
         if self._frame.visible:
             client.camera.position = ABOVE
-            client.camera.look_at = CENTRE
+            client.camera.look_at = LOOK_AT
 
     async def _on_drag(self, event: Any) -> None:
         if event.phase == "start":
