@@ -69,6 +69,7 @@ def recorder(
     if robot:
         described = _checked_robot(robot)
         parameters["joints_topic"] = described.topic("joint_states")
+        parameters["hand_topic"] = described.topic("hand_commands")
         parameters["object_topic"] = OBJECT_IN_WORLD if described.camera else described.topic("object_pose")
     return Program("recorder", parameters | topics)
 

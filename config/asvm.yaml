@@ -3,6 +3,8 @@
   ros__parameters:
     grasp: ""
     disabled_grasps: [""]
+    close_hand: true
+    lift: 0.0
     joint_timeout: 0.1
     object_timeout: 0.3
 /**/ik:

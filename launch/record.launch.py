@@ -11,7 +11,7 @@ def nodes(context: LaunchContext) -> list:
     given = context.launch_configurations
     topics = {name: given[name] for name in graph.RECORDED_TOPICS if given[name]}
     recorder = graph.recorder(given["demos"], given["grasp"], given["robot"], topics, flag(context, "split_at_rests"))
-    if given["pose_topic"]:
+    if given["pose_topic"] and not given["robot"]:
         return launch_nodes([recorder], given["params_file"])
     layout = flag(context, "planar"), flag(context, "browser"), int(given["port"])
     environment = {} if given["robot"] else graph.simulation_environment()

@@ -47,7 +47,7 @@ class Rig:
         self.send_twist = self._our_side.publisher(self.probe, TwistStamped, "cmd_twist")
 
         self.texts, self.diagnostics = defaultdict(str), {}
-        for topic in ("status", "grasp", "model"):
+        for topic in ("status", "grasp", "hand", "model"):
             self.probe.create_subscription(
                 String, topic, lambda m, key=topic: self.texts.update({key: m.data}), LATCHED
             )

@@ -212,3 +212,25 @@ def test_the_real_arms_tf_agrees_with_its_pose_topic(shared_data):
     [by_tf], [by_topic] = read_demos(bag, base_frame="world_frame", tool_frame="right_arm_flange_link"), read_demos(bag)
     assert lengths(by_tf.positions[-1] - by_topic.positions[-1]) < 0.002
     assert by_tf.times[-1] == pytest.approx(by_topic.times[-1], rel=0.05)
+
+
+def test_an_object_that_a_wrist_camera_loses_stays_where_it_was(tmp_path, expect):
+    carried = [(t, "/tf", tf((t, "base", "camera", row))) for t, row in SAMPLES]
+    seen = [(t, "camera", compose(inverse(row), CUP)) for t, row in SAMPLES[:120]]
+    expect(write(tmp_path / "a", HAND + carried + [(s[0], "/object", stamped(*s)) for s in seen]), CUP, 1e-3)
+    in_tf = [(t, "/tf", tf((t, frame, "object", row))) for t, frame, row in seen]
+    expect(write(tmp_path / "b", carried + in_tf), CUP, 1e-3, tool_frame="camera")
+
+
+def test_flips_and_dropouts_of_a_still_object_do_not_move_it(tmp_path, expect):
+    rows = np.tile(CUP, (len(TIMES[::4]), 1))
+    rows[[20, -1], 3:], rows[40:48, :3] = TURN, 0.0
+    seen = [(t, "/object", stamped(t, "base", row)) for t, row in zip(TIMES[::4], rows, strict=True)]
+    expect(write(tmp_path / "a", HAND + seen), CUP)
+
+
+def test_odometry_beside_an_arm_is_not_taken_for_the_hand(tmp_path):
+    driven = [(t, "/odom", odometry(t, "odom", row)) for t, row in SAMPLES]
+    frames = [(t, "/tf", tf((t, "odom", "base", row), (t, "base", "tool0", row))) for t, row in SAMPLES]
+    with pytest.raises(DemoError, match="the hand could be /odom, tool0"):
+        read_demos(write(tmp_path / "a", driven + frames))

@@ -27,6 +27,7 @@ def test_the_demo_trains_from_bags_and_arrives_after_a_disturbance():
     figures = json.loads(result.stdout)
     assert (figures["episodes"], figures["success_rate"]) == (1, 1.0)
     assert figures["error_mm"] < 5 and figures["error_deg"] < 3
+    assert figures["lifted_mm"] > 140
     assert figures["first_grasp"] != figures["grasp"]
 
 

@@ -66,6 +66,25 @@ def test_it_reaches_and_changes_grasp_when_the_object_turns(start):
     assert {value.key: value.value for value in rig.diagnostics["/asvm/simulator"].values}["contact_s"] == "0.000"
 
 
+def test_it_lifts_keeps_its_grip_through_a_stop_and_a_new_model_and_releases(start, pitcher_file):
+    rig = start(lift=0.1)
+    rig.wait(lambda: rig.texts["hand"] == "lifted")
+    rig.bend["object_pose"] = lambda message: []
+    rig.run(0.5)
+    assert rig.texts["status"] == "stopped: no fresh object_pose"
+    del rig.bend["object_pose"]
+    assert rig.set(model=pitcher_file, disabled_grasps=[rig.texts["grasp"]]).successful
+    assert not rig.set(model="").successful
+    rig.run(0.5)
+    assert rig.world.object_is_held and rig.world.object_pose[2] == pytest.approx(pitcher.START[2] + 0.1, abs=0.01)
+    assert rig.set(lift=0).successful
+    rig.wait(lambda: rig.texts["hand"] == "holding")
+    assert rig.call(Trigger, "controller/release", Trigger.Request()).success
+    rig.run(0.5)
+    assert (rig.texts["hand"], rig.texts["status"], rig.world.object_is_touched) == ("open", "stopped: held", False)
+    assert lengths(rig.world.object_pose[:3] - pitcher.START[:3]) < 0.025
+
+
 def test_the_ik_follows_no_twist_while_no_watchdog_is_connected(start):
     rig, twist = start(activate=False, needs_watchdog=True), TwistStamped()
     twist.twist.linear.z = 0.1

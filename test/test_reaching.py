@@ -18,7 +18,7 @@ from asvm_ros.robot.kinematics import Kinematics
 from asvm_ros.robot.scout import Scout
 from asvm_ros.sim import disturbances, pitcher
 from asvm_ros.sim.episode import Episode
-from asvm_ros.sim.scenarios import POOR_CAMERA, run_episodes, run_in_parallel
+from asvm_ros.sim.scenarios import run_episodes, run_in_parallel
 from asvm_ros.sim.simulation import Simulation
 
 
@@ -150,7 +150,7 @@ def test_it_does_not_dither_on_a_boundary(pitcher_model):
 
 
 def test_with_a_poor_camera_it_settles_and_nothing_drifts(simulation):
-    simulation.reset(camera=POOR_CAMERA)
+    simulation.reset(camera=disturbances.POOR_CAMERA)
     log, episode = recorded(simulation), Episode(simulation)
     assert episode.run_to_rest().succeeded
     arrived = len(log)

@@ -296,3 +296,46 @@ def test_the_real_bad_takes_change_nothing(shared_data, lwr_model, tmp_path, lab
         model = train(read_demos(tmp_path))
     assert ["44cm_off" in str(caught[0].message), "never_moves" in str(caught[1].message), len(caught)] == [1, 1, 2]
     np.testing.assert_allclose(model.attractors, lwr_model.attractors)
+
+
+@pytest.mark.parametrize("rate", [20, 1000])
+@pytest.mark.parametrize(
+    ("rows", "value"), [(slice(-2, None), 0.3), (slice(2), 0.9), (slice(-8, None), 0), (slice(22, 28), 0)]
+)
+def test_double_spikes_and_dropouts_leave_no_trace(tmp_path, rate, rows, value):
+    times, positions = motion([[0.5, 0.3, 0.4], [0.2, 0.1, 0.3]], rate=rate, idle=0.6)
+    positions[rows] = value
+    [take] = read_demos(write_csv(tmp_path / "a.csv", times, positions))
+    np.testing.assert_allclose(take.positions[-1], [0.2, 0.1, 0.3], atol=1e-6)
+    assert lengths(np.diff(take.positions, axis=0)).sum() == pytest.approx(0.374, abs=0.005)
+
+
+@pytest.mark.parametrize(
+    "spoil", [lambda p: p[np.arange(len(p)) // 50 * 50], lambda p: np.random.default_rng(0).normal(p, 0.002)]
+)
+def test_a_slow_or_noisy_tracker_at_1_khz_keeps_the_takes_duration(tmp_path, spoil):
+    times, positions = motion([[0.5, 0.3, 0.4], [0.1, 0.0, 0.1]], rate=1000, idle=3.0)
+    [take] = read_demos(write_csv(tmp_path / "a.csv", times, spoil(positions)))
+    assert 1.5 < take.times[-1] < 2.0
+
+
+def test_takes_that_end_turned_apart_are_not_averaged(tmp_path):
+    for name, turn in (("a", TURN), ("b", TURN * Rotation.from_rotvec([0, 0, 2.9]))):
+        write_csv(
+            tmp_path / "cup" / f"{name}.csv", TIMES, np.hstack([POSITIONS, np.tile(turn.as_quat(), (len(TIMES), 1))])
+        )
+    with pytest.raises(DemoError, match=r"ends turned 166° .* agree on no end"):
+        read_demos(tmp_path)
+
+
+def test_an_export_never_mixes_frames(tmp_path):
+    header = "__time," + ",".join(f"/tf/{t}/{a}".replace(".", "/") for t in ("base/hand", "cam/object") for a in AXES)
+    (tmp_path / "a.csv").write_text(table(header, [[t, *row, *ROWS[0]] for t, row in zip(TIMES, ROWS, strict=True)]))
+    with pytest.raises(DemoError, match="frames cam and base"):
+        read_demos(tmp_path)
+    header = "%time,field.transforms0.child_frame_id," + ",".join(f"field.transforms0.transform.{a}" for a in AXES)
+    (tmp_path / "a.csv").write_text(
+        table(header, [[ns, "ab"[ns % 3 > 0], *row] for ns, row in zip(STAMPS, ROWS, strict=True)])
+    )
+    with pytest.raises(DemoError, match="several frames: a, b"):
+        read_demos(tmp_path)

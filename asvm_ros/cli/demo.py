@@ -18,6 +18,7 @@ from asvm_ros.motion.poses import advanced
 from asvm_ros.nodes.operator import Operator, operate
 from asvm_ros.processes import Graph, own_domain
 from asvm_ros.sim.episode import TIME_LIMIT, Miss, nearest_grasp
+from asvm_ros.sim.lifting import HOLD_TIME, LIFT, RAISED
 from asvm_ros.sim.pitcher import true_grasps
 from asvm_ros.sim.teacher import write_takes
 
@@ -43,6 +44,7 @@ def run(options: Namespace) -> int:
                 operator.pause(BROWSER_TIME)
         say("Training on synthetic bags of three grasps.")
         operator.configure("trainer", demos=f"{folder}/demos", model=f"{folder}/pitcher.npz")
+        operator.configure("controller", lift=LIFT)
         operator.trigger("trainer/train")
         result = _disturbed_reach(operator)
         print(json.dumps(result) if options.json else _text(result), flush=True)
@@ -64,11 +66,15 @@ def _disturbed_reach(operator: Operator) -> dict[str, Any]:
     operator.move_object(advanced(operator.pose("object_pose"), DISTURBANCE, 1.0))
     operator.pause(1.0)
     operator.wait_for("the robot to arrive", lambda: operator.texts["status"] == "arrived", TIME_LIMIT)
-    operator.pause(0.5)
-    final = miss()
+    final, height = miss(), operator.pose("object_pose")[2]
+    say(f"Arrived at the grasp {final.grasp!r}; closing the hand, and lifting.")
+    operator.wait_for("the robot to lift", lambda: operator.texts["hand"] == "lifted", TIME_LIMIT)
+    operator.pause(HOLD_TIME)
+    lifted = float(operator.pose("object_pose")[2] - height)
     return {
         "episodes": 1,
-        "success_rate": float(final.within_tolerance),
+        "success_rate": float(final.within_tolerance and lifted > RAISED),
+        "lifted_mm": round(1e3 * lifted),
         "first_grasp": first_grasp,
         "moved_at_mm": round(1e3 * moved_at),
         "grasp": final.grasp,
@@ -78,5 +84,8 @@ def _disturbed_reach(operator: Operator) -> dict[str, Any]:
 
 
 def _text(result: dict[str, Any]) -> str:
-    verdict = "Arrived at" if result["success_rate"] else "Missed"
-    return f"{verdict} the grasp {result['grasp']!r}: {result['error_mm']:.1f} mm and {result['error_deg']:.1f}° off."
+    verdict, off = (
+        "Took" if result["success_rate"] else "Missed",
+        "{error_mm:.1f} mm and {error_deg:.1f}° off".format(**result),
+    )
+    return f"{verdict} the grasp {result['grasp']!r}, {off}, and lifted the pitcher by {result['lifted_mm']} mm."

@@ -16,7 +16,7 @@ from asvm_ros.errors import AsvmError
 from asvm_ros.graph import RECORDED_TOPICS
 
 PROGRAMS = ("loop", "control", "simulator", "controller", "ik", "watchdog", "trainer", "recorder", "viewer")
-SCENARIOS = ("reach", "switch", "obstacles")
+SCENARIOS = ("reach", "switch", "obstacles", "grasp")
 
 
 def parser() -> argparse.ArgumentParser:

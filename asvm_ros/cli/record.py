@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from shlex import quote
+from tempfile import TemporaryFile
 
 from asvm_ros import graph
 from asvm_ros.cli.output import say
@@ -25,8 +26,11 @@ STATUS = "recorder/status"
 
 def run(options: Namespace) -> int:
     check_grasp_name(options.grasp)
-    if (demos := Path(options.output).expanduser().absolute()).is_file():
-        raise DemoError(f"{options.output}: is a file; name the folder for the takes")
+    try:
+        (demos := Path(options.output).expanduser().absolute()).mkdir(parents=True, exist_ok=True)
+        TemporaryFile(dir=demos).close()
+    except OSError as error:
+        raise DemoError(f"{options.output}: cannot hold takes ({error.strerror})") from error
     with ExitStack() as stack, suppress(KeyboardInterrupt):
         operator = stack.enter_context(operate())
         if programs := _programs(options, operator):
@@ -46,13 +50,20 @@ def run(options: Namespace) -> int:
 def _programs(options: Namespace, operator: Operator) -> list[graph.Program]:
     """What is not running yet."""
     topics = {name: topic for name in graph.RECORDED_TOPICS if (topic := getattr(options, name))}
-    with suppress(RobotError):
-        operator.wait_for("a recorder", lambda: operator.count_publishers(STATUS), DISCOVERY_TIME)
+    try:
+        with own_domain():
+            operator.pause(DISCOVERY_TIME)
+    except RobotError:  # another asvm is running
+        operator.wait_for("the running controller", lambda: operator.count_publishers("ee_pose"), 30.0)
+        operator.pause(DISCOVERY_TIME)
+    if operator.count_publishers(STATUS):
         if topics:
             raise DemoError("a recorder is running already, with topics of its own; stop it first")
         return []
+    if operator.count_publishers(graph.OBJECT_IN_WORLD):
+        topics.setdefault("object_topic", graph.OBJECT_IN_WORLD)
     recorder = graph.recorder(options.output, options.grasp, options.robot, topics)
-    if options.pose_topic or operator.count_publishers("ee_pose"):
+    if operator.count_publishers("ee_pose") or (options.pose_topic and not options.robot):
         return [recorder]
     if not options.robot:
         say("No robot publishes /asvm/ee_pose, so this is the simulated one. For yours, give --pose-topic or --robot.")
@@ -62,17 +73,17 @@ def _programs(options: Namespace, operator: Operator) -> list[graph.Program]:
 
 def _take_keys(operator: Operator, start_at_once: bool) -> None:
     say("Enter starts and stops a take, d discards the last one, q quits.")
-    shown = ""
+    shown, keys = "", "\n" * start_at_once
     with _keyboard() as key_pressed:
-        while True:
+        while not keys.startswith("q"):
             operator.pause(0.03)
             if (status := operator.texts[STATUS]) != shown:
                 print(shown := status, flush=True)
-            if not status or status.startswith("waiting"):
+            keys += key_pressed()
+            if not status or status.startswith("waiting"):  # keys wait too, but for q
+                keys = "q" if "q" in keys else keys
                 continue
-            key, start_at_once = "\n" if start_at_once else key_pressed(), False
-            if key == "q":
-                return
+            key, keys = ("", keys) if keys.startswith("q") else (keys[:1], keys[1:])
             with suppress(RobotError):  # the status tells why
                 if key in ("\n", " "):
                     operator.trigger("recorder/toggle")

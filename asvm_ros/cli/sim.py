@@ -22,9 +22,11 @@ def run(options: Namespace) -> int:
     disturbs_object = SCENARIOS[options.scenario].disturbs_object
     if disturbs_object and not model.in_object_frame:
         raise ModelError(f"{options.model}: its takes hold no object, and the scenario {options.scenario} moves one")
+    if options.scenario == "grasp" and any(part.closing is None for part in model.parts):
+        raise ModelError(f"{options.model}: the fingers do not close in the takes of every grasp")
     arguments = options.scenario, model, options.seed, options.episodes
     outcomes = run_in_parallel(*arguments) if options.headless else _watched(model, options)
-    baseline = run_in_parallel(*arguments, single_grasp=True) if disturbs_object else []
+    baseline = run_in_parallel(*arguments, baseline=True) if disturbs_object else []
     summary = {"scenario": options.scenario, "seed": options.seed, **summarise(outcomes, baseline)}
     print(json.dumps(summary) if options.json else _text(summary))
     return 0

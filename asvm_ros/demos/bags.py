@@ -5,22 +5,27 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from asvm_ros.arrays import Array
 from asvm_ros.demos.frames import Frames
 from asvm_ros.demos.options import Reading
-from asvm_ros.demos.roles import FIXED_FRAME, choose_topics, is_named, is_of_object
+from asvm_ros.demos.roles import FINGERS, FIXED_FRAME, HAND, choose_topics, is_named, is_of_object
 from asvm_ros.demos.storage import TF_KINDS, Bag, open_bag
-from asvm_ros.demos.streams import Link, Stream, chained
+from asvm_ros.demos.streams import RECEIVED, Link, Stream, chained
 from asvm_ros.demos.take import Recording
 from asvm_ros.errors import BadTake, DemoError
 
 TRANSFORM, JOINT_STATE = "geometry_msgs/msg/TransformStamped", "sensor_msgs/msg/JointState"
+ODOMETRY = "nav_msgs/msg/Odometry"
 POSE_PARTS: dict[str, Callable[[Any], tuple[Any, Any]]] = {
     "geometry_msgs/msg/PoseStamped": lambda m: (m.pose.position, m.pose.orientation),
     "geometry_msgs/msg/Pose": lambda m: (m.position, m.orientation),
     "geometry_msgs/msg/PoseWithCovarianceStamped": lambda m: (m.pose.pose.position, m.pose.pose.orientation),
-    "nav_msgs/msg/Odometry": lambda m: (m.pose.pose.position, m.pose.pose.orientation),
+    ODOMETRY: lambda m: (m.pose.pose.position, m.pose.pose.orientation),
     TRANSFORM: lambda m: (m.transform.translation, m.transform.rotation),
 }
+FINGER_PARTS = {"std_msgs/msg/Float64MultiArray": "data", "std_msgs/msg/Float64": "data", JOINT_STATE: "position"}
 
 
 def read_bag(path: Path, reading: Reading) -> Recording:
@@ -47,20 +52,36 @@ class _Reader:
     def recording(self) -> Recording:
         hand = self._hand_stream()
         frame = hand.frame(self._source) if hand else self._tool_frame()
-        object_frame = self._object_frame(hand is None)
-        reference = None if object_frame else self._streams.get(self._reference_topic)
+        object_frame, hand_name = self._object_frame(hand is None), hand.name if hand else frame
+        reference = self._frames.edge(object_frame) if object_frame else self._streams.get(self._reference_topic)
+        if reference and frame and (own := reference.frame(self._source)) and (own != frame or hand is None):
+            reference = self._frames.in_root(reference)
         target = reference.frame(self._source) if reference else object_frame or self._reading.base_frame.lstrip("/")
         target = target or (frame if hand else self._frames.root(frame))
         if not frame and not reference and target:
             raise DemoError(f"{self._source}: the poses on {self._hand_topic} name no frame, so TF cannot place them")
         links = self._frames.links(target, frame) if frame and frame != target else []
         links = [Link(reference, inverted=True), *links] if reference else links
-        times, poses, notes = chained(self._source, links, hand or self._frames.origin(frame, links))
+        hand = hand or self._frames.origin(frame, links)
+        times, poses, notes = chained(self._source, links, hand)
+        notes.insert(0, f"from {hand_name}")
         notes += ["the file ends abruptly"] * self._bag.cut_short
         of_object = bool(object_frame or self._object_topic)
-        return Recording(
-            times, poses, self._source, None, of_object, "" if of_object or reference else target, (*notes,)
-        )
+        fixed_frame, fingers = "" if of_object or reference else target, self._fingers(hand.table[:, RECEIVED])
+        return Recording(times, poses, self._source, None, of_object, fixed_frame, (*notes,), fingers=fingers)
+
+    def _fingers(self, received: Array) -> Array | None:
+        """The last command at each of these times; open before the first."""
+        topics = [topic for topic in self._bag.topics(FINGER_PARTS) if topic.endswith(FINGERS)]
+        commands = [
+            (time, np.mean(values))
+            for topic, time, message in self._bag.messages(topics[:1])
+            if np.size(values := getattr(message, FINGER_PARTS[self._bag.types[topic]]))
+        ]
+        if not commands:
+            return None
+        times, values = np.transpose(sorted(commands))
+        return np.append(0.0, values)[np.searchsorted(times, received, "right")]
 
     def _hand_stream(self) -> Stream | None:
         """None if the hand is a frame of TF."""
@@ -76,6 +97,7 @@ class _Reader:
                 )
             return tool_stream(bag, topics, self._reading)
         if self._hand_topic:
+            self._check_odometry(joint_topics)
             return self._streams[self._hand_topic]
         if self._reading.urdf or not (bag.topics(TF_KINDS) or self._reading.tool_frame):
             lacks = "joint states" if self._reading.urdf else "pose topic"
@@ -83,6 +105,20 @@ class _Reader:
             kind = BadTake if bag.cut_short and not bag.counts.total() else DemoError
             raise kind(f"{self._source}: no {lacks}; it has {', '.join(sorted(bag.types)) or 'no topics'}{hint}")
         return None
+
+    def _check_odometry(self, joint_topics: list[str]) -> None:
+        """Beside an arm that moves, odometry is most likely the base's."""
+        if (
+            self._bag.types[self._hand_topic] != ODOMETRY
+            or self._reading.pose_topic
+            or is_named(self._hand_topic, HAND)
+        ):
+            return
+        if others := joint_topics + self._frames.moving_leaves() * (len(self._frames.moving_edges) > 1):
+            raise DemoError(
+                f"{self._source}: the hand could be {', '.join([self._hand_topic, *others])}; "
+                "name it with --pose-topic, --tool-frame or --urdf"
+            )
 
     def _tool_frame(self) -> str:
         if self._reading.tool_frame:

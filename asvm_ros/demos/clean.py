@@ -1,10 +1,11 @@
 """From recorded samples to a take: order, glitches, idle ends, velocities."""
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d, median_filter
+from scipy.ndimage import gaussian_filter1d, median_filter, uniform_filter1d
 from scipy.spatial.transform import Rotation
 
 from asvm_ros.arrays import Array, interpolate, lengths
+from asvm_ros.demos.glitches import JUMP_SHARE, repeats, spikes
 from asvm_ros.demos.take import Recording, Take
 from asvm_ros.errors import BadTake, DemoError
 
@@ -14,8 +15,7 @@ MAX_DISTANCE = 1e4  # m from the origin
 MIN_TRAVEL_OVER_NOISE = 10.0
 IDLE_SHARE = 0.003  # of the take's extent: closer to an end than this is idle
 JUMP_FACTOR = 5.0  # a step this many times the speed around it is a gap in the recording
-JUMP_SHARE = 0.02  # of the take's extent: no smaller step is a jump
-SPIKE_FACTOR = 3.0  # steps, by which a spike lies beside its neighbours
+STEADYING = 0.05  # s over which a noisy take is averaged, to find its ends
 SMOOTHING_SHARE = 0.005  # of the take's duration
 MAX_SMOOTHING_SHARE = 0.03
 MAX_SAMPLES = 1000  # kept per take
@@ -23,17 +23,18 @@ MAX_SAMPLES = 1000  # kept per take
 
 def clean(recording: Recording, grasp: str) -> Take:
     notes = list(recording.notes)
-    times, poses = _usable_samples(recording, notes)
-    spikes = _spikes(poses[:, :3])
-    _note(notes, spikes, "spikes removed")
-    times, poses = times[~spikes], poses[~spikes]
-    positions = _running_median(poses[:, :3], "nearest")
+    times, poses, fingers = _usable_samples(recording, notes)
+    for find, what in ((repeats, "repeated poses"), (spikes, "spikes removed")):
+        _note(notes, wrong := find(poses[:, :3]), what)
+        times, poses, fingers = times[~wrong], poses[~wrong], fingers[~wrong]
+    positions = _running_median(poses[:, :3])
     noise = _noise(positions)
     extent = float(lengths(np.ptp(positions, axis=0)))
     if extent < max(MIN_TRAVEL, MIN_TRAVEL_OVER_NOISE * noise):
         raise BadTake(f"{recording.source}: the hand never moves (it stays within {1e3 * extent:.1f} mm)")
 
-    moving = _moving_part(positions, max(IDLE_SHARE * extent, 4 * noise))
+    window = min(round(STEADYING / np.median(np.diff(times))), len(times)) if 8 * noise > IDLE_SHARE * extent else 1
+    moving = _moving_part(uniform_filter1d(positions, max(window, 1), axis=0), max(IDLE_SHARE * extent, 4 * noise))
     if moving.stop - moving.start < MIN_SAMPLES:
         raise BadTake(f"{recording.source}: the motion lasts fewer than {MIN_SAMPLES} samples")
     notes.append(f"idle for {times[moving.start]:.1f} s before and {times[-1] - times[moving.stop - 1]:.1f} s after")
@@ -44,7 +45,9 @@ def clean(recording: Recording, grasp: str) -> Take:
         path[-1] = np.median(at_grasp[:, :3], axis=0)
     else:
         path[-1] = positions[-1]
-    times, path = _resampled(_with_gaps_restored(times[moving], path, extent, notes), path, noise / extent)
+    restored = _with_gaps_restored(times[moving], path, extent, notes)
+    times, path = _resampled(restored, path, noise / extent)
+    fingers = np.append(np.interp(times[:-1], restored, fingers[moving]), fingers[moving.stop - 1 :].max())
     _note(notes, (poses[1:, 3:] * poses[:-1, 3:]).sum(axis=1) < 0, "quaternion sign flips")
     return Take(
         grasp=grasp,
@@ -56,6 +59,7 @@ def clean(recording: Recording, grasp: str) -> Take:
         source=recording.source,
         frame=recording.frame,
         notes=tuple(notes),
+        fingers=None if recording.fingers is None else fingers,
     )
 
 
@@ -64,7 +68,7 @@ def _note(notes: list[str], affected: Array, what: str) -> None:
         notes.append(f"{what}: {affected.sum()}")
 
 
-def _usable_samples(recording: Recording, notes: list[str]) -> tuple[Array, Array]:
+def _usable_samples(recording: Recording, notes: list[str]) -> tuple[Array, Array, Array]:
     """Finite samples, in order, one per stamp."""
     finite = np.isfinite(recording.times) & np.isfinite(recording.poses).all(axis=1)
     times = recording.times[finite]
@@ -79,19 +83,13 @@ def _usable_samples(recording: Recording, notes: list[str]) -> tuple[Array, Arra
     poses = recording.poses[finite][first]
     if np.abs(poses).max() > MAX_DISTANCE:
         raise DemoError(f"{recording.source}: a coordinate is {np.abs(poses).max():g}; give its unit with --units")
-    return times, poses
+    fingers = np.zeros(len(finite)) if recording.fingers is None else np.nan_to_num(recording.fingers)
+    return times, poses, fingers[finite][first]
 
 
-def _spikes(positions: Array) -> Array:
-    """Plain outliers are dropped: a running median would leave a stair in their place, and keep one at an end."""
-    middle = _running_median(positions, "mirror")
-    steps = median_filter(lengths(np.diff(positions, axis=0, prepend=positions[1:2])), size=11, mode="mirror")
-    return lengths(positions - middle) > np.maximum(SPIKE_FACTOR * steps, JUMP_SHARE * lengths(np.ptp(middle, axis=0)))
-
-
-def _running_median(positions: Array, mode: str) -> Array:
-    """It leaves steady motion as it is, and removes outliers of up to two samples."""
-    return median_filter(positions, size=(5 if len(positions) > 100 else 3, 1), mode=mode)
+def _running_median(positions: Array) -> Array:
+    """It leaves steady motion as it is, and removes small outliers."""
+    return median_filter(positions, size=(5 if len(positions) > 100 else 3, 1), mode="nearest")
 
 
 def _noise(positions: Array) -> float:

@@ -14,7 +14,9 @@ WITH_UNIT = re.compile(r"(?P<name>.+?)(?:\s*[\[(](?P<bracketed>\w+)[\])]|_(?P<su
 # PlotJuggler parts a field's path with slashes, rostopic with dots.
 NESTED = re.compile(r"(?P<topic>.+?)(?:[./](?:pose|transform)){0,2}[./](?P<part>\w+)[./](?P<axis>[xyzw])")
 PARTS = {"position": "", "translation": "", "point": "", "orientation": "q", "rotation": "q"}
-HEADER = re.compile(r"(?P<topic>.+?)[./]header[./](?P<name>frame_id|stamp|stamp/sec|stamp/nanosec)")
+HEADER = re.compile(
+    r"(?P<topic>.+?)[./](?:header[./](?=[fs]))?(?P<name>frame_id|child_frame_id|stamp|stamp/sec|stamp/nanosec)"
+)
 PLAIN = ""  # the topic of columns that name none
 
 
@@ -26,7 +28,7 @@ class Column(NamedTuple):
 @dataclass
 class Layout:
     names: list[str]
-    own: dict[str, Column] = field(default_factory=dict)  # t, grasp and demo
+    own: dict[str, Column] = field(default_factory=dict)  # t, grasp, demo and fingers
     topics: dict[str, dict[str, Column]] = field(default_factory=lambda: defaultdict(dict))
     faults: list[str] = field(default_factory=list)
 
@@ -51,7 +53,7 @@ def read_header(cells: list[str]) -> Layout:
         elif match := HEADER.fullmatch(name):
             in_nanoseconds = name.endswith((".stamp", "nanosec"))
             columns, name, scale = layout.topics[match["topic"]], match["name"], 1e-9 if in_nanoseconds else 1.0
-        elif name not in ("grasp", "demo"):
+        elif name not in ("grasp", "demo", "fingers"):
             continue
         if unit and unit not in units:
             layout.faults.append(f"the column {written} has a unit other than {', '.join(units) or 'none'}")

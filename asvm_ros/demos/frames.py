@@ -4,7 +4,7 @@ from itertools import takewhile
 
 import numpy as np
 
-from asvm_ros.demos.streams import POSITION, Link, Stream
+from asvm_ros.demos.streams import Link, Stream, chained
 from asvm_ros.errors import BadTake, DemoError
 
 
@@ -46,11 +46,23 @@ class Frames:
         moving = [stream for stream, _ in links if stream.resting_pose is None]
         if not moving:
             raise BadTake(f"{self._source}: the frame {frame} never moves")
-        table = max((stream.table for stream in moving), key=len).copy()
-        table[:, POSITION:] = np.eye(7)[6]
-        origin = Stream(frame)
-        origin.values.frombytes(table.tobytes())
-        return origin
+        densest = max(moving, key=lambda stream: len(stream.values))
+        return densest.with_poses(np.tile(np.eye(7)[6], (len(densest.table), 1)), frame)
+
+    def in_root(self, stream: Stream) -> Stream:
+        """Between two sightings, an object stays where it is in the world, not in a camera that moves."""
+        frame = stream.frame(self._source)
+        poses = chained(self._source, self.links(self.root(frame), frame), stream)[1]
+        poses[~stream.placed] = np.nan
+        return stream.with_poses(poses, self.root(frame))
+
+    def edge(self, frame: str) -> Stream | None:
+        """A frame's poses in its parent."""
+        return self._edges.get(frame)
+
+    @property
+    def moving_edges(self) -> list[str]:
+        return sorted(name for name, edge in self._edges.items() if edge.resting_pose is None)
 
     def _line(self, frame: str) -> list[str]:
         """From a frame to its root."""

@@ -38,6 +38,3 @@ class Rests:
             return False
         self._grasp = end
         return True
-
-    def forget_grasp(self) -> None:
-        self._grasp = None

@@ -38,20 +38,25 @@ def _strays_of(takes: list[Take]) -> dict[Take, str]:
     misses = lengths(ends - np.median(ends, axis=0))
     if np.median(misses) > SAME_PLACE * usual:
         first, second = np.unravel_index(lengths(ends - ends[:, None]).argmax(), (len(ends), len(ends)))
-        raise DemoError(
-            f"{takes[first].source}: ends {100 * lengths(ends[first] - ends[second]):.0f} cm from "
-            f"{takes[second].source}, and the takes of {takes[0].grasp!r} agree on no end; "
-            "remove the wrong ones, or add more"
-        )
+        raise _no_agreement(takes[first], takes[second], f"{100 * lengths(ends[first] - ends[second]):.0f} cm")
     for take, miss in zip(takes, misses, strict=True):
         if miss > max(SAME_PLACE * usual, SCATTERS * np.median(misses)):
             strays[take] = f"it ends {100 * miss:.0f} cm from the other takes of {take.grasp!r}"
     turned = [take for take in takes if take.orientation is not None and take not in strays]
-    if len(turned) >= MAJORITY:
+    if len(turned) > 1:
         quaternions = np.array([take.orientation for take in turned])
         angles = angle_between(quaternions, quaternions[:, None])
-        angles = angles[angles.sum(axis=1).argmin()]
+        angles = angles[middle := angles.sum(axis=1).argmin()]
+        if (angles > 2 * SAME_ORIENTATION).mean() >= 0.5:
+            raise _no_agreement(turned[middle], turned[angles.argmax()], f"turned {np.degrees(angles.max()):.0f}°")
         for take, angle in zip(turned, angles, strict=True):
             if angle > max(SAME_ORIENTATION, SCATTERS * np.median(angles)):
                 strays[take] = f"it ends turned {np.degrees(angle):.0f}° from the other takes of {take.grasp!r}"
     return strays
+
+
+def _no_agreement(first: Take, second: Take, difference: str) -> DemoError:
+    return DemoError(
+        f"{first.source}: ends {difference} from {second.source}, and the takes of {first.grasp!r} agree on no end; "
+        "remove the wrong ones, or add more"
+    )

@@ -10,6 +10,7 @@ from scipy.spatial.transform import Rotation, Slerp
 
 from asvm_ros.arrays import Array, interpolate, lengths
 from asvm_ros.demos.clocks import common_times
+from asvm_ros.demos.glitches import dropouts, spikes
 from asvm_ros.errors import DemoError
 
 RECEIVED, STAMP, POSITION, QUATERNION, COLUMNS = 0, 1, 2, 5, 9
@@ -21,6 +22,7 @@ class Stream:
 
     def __init__(self, name: str) -> None:
         self.name, self.values = name, array("d")  # rows of COLUMNS
+        self.fingers = array("d")  # one for each row, where a table has them
         self.frames: set[str] = set()
         self.children: set[str] = set()
 
@@ -28,12 +30,25 @@ class Stream:
     def table(self) -> Array:
         table = np.frombuffer(self.values).reshape(-1, COLUMNS)
         table[~np.isfinite(table[:, QUATERNION:]).all(axis=1), QUATERNION:] = 0.0
+        table[dropouts(table[:, POSITION:QUATERNION]), POSITION:QUATERNION] = np.nan
         return table
 
     @cached_property
     def placed(self) -> Array:
         """Which samples can serve as a frame."""
-        return np.isfinite(self.table).all(axis=1) & (lengths(self.table[:, QUATERNION:]) > 0.5)
+        placed = np.isfinite(self.table).all(axis=1) & (lengths(self.table[:, QUATERNION:]) > 0.5)
+        if placed.sum() >= MIN_SAMPLES_OF_NOISE:
+            poses = self.table[placed, POSITION:]
+            turns = Rotation.from_quat(poses[:, 3:]).as_matrix().reshape(-1, 9)  # these have no sign to flip
+            placed[placed] = ~(spikes(poses[:, :3]) | spikes(turns))
+        return placed
+
+    def with_poses(self, poses: Array, frame: str) -> "Stream":
+        """At the same times."""
+        stream = Stream(self.name)
+        stream.values.frombytes(np.hstack([self.table[:, :POSITION], poses]).tobytes())
+        stream.frames.add(frame)
+        return stream
 
     @cached_property
     def resting_pose(self) -> Array | None:

@@ -45,7 +45,7 @@ class _Table:
 
     def recordings(self, reading: Reading) -> list[Recording]:
         topics = self._chosen_topics(reading)
-        takes = defaultdict[tuple[str, str], list[Stream]](lambda: [Stream(topic or "x, y") for topic in topics])
+        takes = defaultdict[tuple[str, str], list[Stream]](lambda: list(map(_stream, topics)))
         width, own = len(self._layout.names), self._layout.own
         for row in self._rows:
             if "".join(row[width:]).strip():
@@ -61,15 +61,19 @@ class _Table:
         for index, name in enumerate(("grasp", "demo")):
             if len({bool(labels[index]) for labels in takes}) > 1:
                 raise DemoError(f"{self._path}: the column {name} is empty in some rows; fill it in all")
-        return [self._recording(*labels, streams, topics[0]) for labels, streams in takes.items()]
+        return [self._recording(*labels, streams, topics[0], reading) for labels, streams in takes.items()]
 
     def _chosen_topics(self, reading: Reading) -> list[str]:
         """The hand's, and the object's if there is one."""
         layout, topics = self._layout, self._layout.pose_topics
-        if len(topics) > 1 and PLAIN not in topics:
+        if PLAIN not in topics and (
+            len(topics) > 1 or (topics[0][0] == "/" and (reading.pose_topic or reading.object_topic))
+        ):
             topics = list(filter(None, choose_topics(str(self._path), topics, reading)))
         elif len(topics) > 1:
             topics = [PLAIN]
+        if not topics or (len(topics) == 1 and reading.object_topic and topics[0][:1] == "/"):
+            raise DemoError(f"{self._path}: holds the object's pose, and not the hand's")
         for topic in topics:
             present = tuple(name for name in POSE if name in layout.topics[topic])
             if present not in (POSE[:2], POSE[:3], POSE):
@@ -85,8 +89,12 @@ class _Table:
         parts = [self._number(row, columns[name]) for name in STAMP_PARTS if name in columns]
         stream.values.extend((time, sum(parts) if parts else time))
         stream.values.extend([self._number(row, columns[name]) if name in columns else 0.0 for name in POSE])
+        if "fingers" in self._layout.own:
+            stream.fingers.append(self._number(row, self._layout.own["fingers"]))
         if "frame_id" in columns:
             stream.frames.add(row[columns["frame_id"].place].strip().lstrip("/"))
+        if "child_frame_id" in columns:
+            stream.children.add(row[columns["child_frame_id"].place].strip().lstrip("/"))
 
     def _number(self, row: list[str], column: Column) -> float:
         cell = row[column.place]
@@ -103,7 +111,7 @@ class _Table:
     def _place(self) -> str:
         return f"{self._path}: line {self._header_line + self._rows.line_num}"
 
-    def _recording(self, grasp: str, demo: str, streams: list[Stream], topic: str) -> Recording:
+    def _recording(self, grasp: str, demo: str, streams: list[Stream], topic: str, reading: Reading) -> Recording:
         labels = ", ".join(f"{column} {label}" for column, label in (("grasp", grasp), ("demo", demo)) if label)
         source, (hand, *held) = f"{self._path} ({labels})" if labels else str(self._path), streams
         times = hand.table[np.nan_to_num(hand.table[:, RECEIVED]) != 0, RECEIVED]
@@ -112,11 +120,20 @@ class _Table:
             raise DemoError(f"{source}: t starts again; tell the takes apart with a demo column")
         frame, columns = hand.frame(source), self._layout.topics[topic]
         links = [Link(stream, inverted=True) for stream in held]
-        links += [link for stream in held for link in Frames(source, {}).links(stream.frame(source), frame)]
+        target = held[0].frame(source) if held else reading.base_frame.lstrip("/")
+        links += Frames(source, {}).links(target.lower(), frame.lower())  # a table holds no TF, so this only checks
         times, poses, notes = chained(source, links, hand)
         poses = poses[:, : sum(name in columns for name in POSE)]
         in_metres = columns["x"].scale is not None
-        return Recording(times, poses, source, grasp or None, bool(held), "" if held else frame, (*notes,), in_metres)
+        frame, fingers = "" if held else frame, np.array(hand.fingers) if hand.fingers else None
+        return Recording(times, poses, source, grasp or None, bool(held), frame, (*notes,), in_metres, fingers)
+
+
+def _stream(topic: str) -> Stream:
+    stream = Stream(topic or "x, y")
+    if topic.startswith("/tf/"):  # PlotJuggler's names are /tf/PARENT/CHILD
+        stream.frames.add(topic.split("/")[2])
+    return stream
 
 
 def _find_header(path: Path, lines: Iterator[str]) -> tuple[int, str, Layout]:

@@ -18,6 +18,7 @@ class Recording(NamedTuple):
     frame: str = ""  # of poses that are not in the object's, where the file names it
     notes: tuple[str, ...] = ()
     in_metres: bool = False  # for certain: the file or the user gave the unit
+    fingers: Array | None = None  # (P,) their mean position, in the units of the hand's commands
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +35,7 @@ class Take:
     grouped: bool = False  # it came with no label, and was given the grasp of those that end like it
     frame: str = ""  # the fixed frame's name, if known
     notes: tuple[str, ...] = ()  # what reading and cleaning did to it
+    fingers: Array | None = None  # (P,); the last is the final grip
 
 
 def check_alike(takes: list[Take]) -> None:

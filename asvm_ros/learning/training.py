@@ -7,6 +7,7 @@ from math import isfinite
 
 from asvm_ros.demos.take import Take, check_alike
 from asvm_ros.errors import DemoError, TrainingError
+from asvm_ros.learning.closing import fit_closing
 from asvm_ros.learning.dual import Solver
 from asvm_ros.learning.guide import fit_guide
 from asvm_ros.learning.ipopt import solve_ipopt
@@ -59,7 +60,8 @@ def train(
             nominal, h, certificate = learn(index)
         except TrainingError as error:
             raise TrainingError(f"grasp {own.name!r}: {error}") from error
-        parts.append(Grasp(own.name, h, nominal, own.orientation, own.paths, certificate))
+        closing = fit_closing([take for take in takes if take.grasp == own.name])
+        parts.append(Grasp(own.name, h, nominal, own.orientation, own.paths, certificate, closing))
     return Model(levelled(parts) if method == "default" else parts, dimension, takes[0].in_object_frame)
 
 

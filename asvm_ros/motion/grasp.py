@@ -62,6 +62,7 @@ class Grasp:
     orientation: Array | None  # (4,) in ROS order
     takes: Array  # (takes, points, 3) m, evenly spaced along each path, for display
     certificate: Certificate | None = None
+    closing: Array | None = None  # (2, K): m from the grasp, and finger positions; the first column is the final grip
 
     @property
     def pose(self) -> Array:

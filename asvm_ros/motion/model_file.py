@@ -28,6 +28,7 @@ SHAPES: dict[str, tuple[int | None, ...]] = {
     "orientation": (4,),
     "region": (2, 3),
     "takes": (None, None, 3),
+    "closing": (2, None),
 }
 POSITIVE = {"sigma", "tip", "width", "reach", "lookahead", "cruise_speed", "final_gain"}
 
@@ -52,6 +53,7 @@ def write_model(path: Path, grasps: Sequence[Grasp], dimension: int, in_object_f
             **(vars(grasp.certificate) if grasp.certificate else {}),
             "orientation": grasp.orientation,
             "takes": grasp.takes,
+            "closing": grasp.closing,
         }
         arrays |= {f"{index}/{name}": value for name, value in entries.items() if value is not None}
     content = io.BytesIO()
@@ -118,7 +120,8 @@ def _grasp(arrays: Mapping[str, Array], index: int, entry: dict[str, Any]) -> Gr
     orientation = read("orientation") if entry["oriented"] else None
     certificate = part(Certificate) if f"{index}/region" in arrays else None
     nominal = part(NOMINAL_KINDS[entry["nominal"]])
-    return Grasp(str(entry["name"]), part(Potential), nominal, orientation, read("takes"), certificate)
+    closing = read("closing") if f"{index}/closing" in arrays else None
+    return Grasp(str(entry["name"]), part(Potential), nominal, orientation, read("takes"), certificate, closing)
 
 
 def _checked(key: str, name: str, array: Array) -> Array | float:
@@ -132,6 +135,8 @@ def _checked(key: str, name: str, array: Array) -> Array | float:
         raise ValueError(f"{key} is not finite")
     if (name in POSITIVE and array <= 0) or (name == "nodes" and (array[PACE:] <= 0).any()):
         raise ValueError(f"{key} is not positive")
+    if name == "closing" and (array.shape[1] < 2 or (np.diff(array[0]) <= 0).any()):
+        raise ValueError(f"{key} has no rising distances")
     if name == "orientation" and abs(array @ array - 1) > 1e-6:
         raise ValueError(f"{key} is not a unit quaternion")
     return array if shape else float(array)

@@ -67,6 +67,13 @@ def compose(parent: Array, child: Array) -> Array:
 
 
 @compiled
+def inverse_pose(pose: Array) -> Array:
+    out = np.empty(7)
+    _store_pose(out, to_local(pose, (0.0, 0.0, 0.0)), inverse(quaternion_at(pose, 3)))
+    return out
+
+
+@compiled
 def displacement(start: Array, goal: Array) -> Array:
     """The twist that takes one pose to another in a second."""
     out = np.empty(6)

@@ -87,14 +87,14 @@ def reach(
     roll_room: tuple[float, float],
     interval: float,
     twist: Array,
-) -> tuple[int, float, float]:
-    """Updates the twist. Returns the grasp, and the distance and angle left to it."""
+) -> tuple[int, float, float, float]:
+    """Updates the twist. Returns the grasp, the distance and angle left to it, and how far aside its way in we are."""
     position, object_rotation = vector_at(tool, 0), quaternion_at(target, 3)
     x = to_local(target, position)
     index, gradient = choose(constants, terms, grasps, settings, current, x, target, solids)
     if index < 0:
         twist[:] = 0.0
-        return index, inf, inf
+        return index, inf, inf, inf
     grasp, turn, scale = grasps[index], ZERO, settings[SPEED_SCALE]
     distance = norm(minus(x, vector_at(grasp, GRASP_POSE)))
     if not isnan(grasp[GRASP_POSE + 6]):
@@ -115,9 +115,9 @@ def reach(
     hand = to_world(tool, (0.0, 0.0, settings[HAND_LENGTH] / 3))
     velocity = capped(around_obstacles(velocity, hand, settings[HAND_RADIUS], distance, solids), scale * MAX_SPEED)
     turning = plus(spin, scale * nearness, capped(scaled(TURN_GAIN, turn), MAX_TURN_RATE))
-    _approach(twist, 0, velocity, MAX_ACCELERATION * interval)
-    _approach(twist, 3, capped(turning, 2 * scale * MAX_TURN_RATE), MAX_TURN_ACCELERATION * interval)
-    return index, distance, norm(turn)
+    approach(twist, 0, velocity, MAX_ACCELERATION * interval)
+    approach(twist, 3, capped(turning, 2 * scale * MAX_TURN_RATE), MAX_TURN_ACCELERATION * interval)
+    return index, distance, norm(turn), _aside(x, grasp)
 
 
 @compiled
@@ -137,6 +137,12 @@ def _turn(start: Quaternion, goal: Quaternion, roll_room: tuple[float, float]) -
 
 
 @borrowing
+def _aside(x: Vector, grasp: Array) -> float:
+    offset, back = minus(x, vector_at(grasp, GRASP_POSE)), vector_at(grasp, WAY_BACK)
+    return norm(plus(offset, -max(dot(offset, back), 0.0), back))
+
+
+@borrowing
 def _around_body(
     velocity: Vector,
     position: Vector,
@@ -152,7 +158,7 @@ def _around_body(
     if radius == 0.0:
         return velocity
     offset, back = minus(x, vector_at(grasp, GRASP_POSE)), vector_at(grasp, WAY_BACK)
-    aside = norm(plus(offset, -max(dot(offset, back), 0.0), back))
+    aside = _aside(x, grasp)
     misalignment = angle + aside / (settings[HAND_LENGTH] + 2 * max(dot(offset, back), 0.0))
     astray = min(max((misalignment - LINED_UP) / (ASTRAY - LINED_UP), 0.0), 1.0)
     at_grasp = norm(minus(to_world(target, vector_at(grasp, GRASP_POSE)), centre)) - 0.02
@@ -161,7 +167,7 @@ def _around_body(
 
 
 @compiled
-def _approach(twist: Array, start: int, wanted: Vector, most: float) -> None:
+def approach(twist: Array, start: int, wanted: Vector, most: float) -> None:
     """So that a change of grasp is no jump in velocity."""
     before = vector_at(twist, start)
     store(twist, start, plus(before, 1.0, capped(minus(wanted, before), most)))

@@ -13,6 +13,7 @@ from asvm_ros.errors import ModelError
 from asvm_ros.motion import reach_law
 from asvm_ros.motion.detour import NOWHERE, Detour
 from asvm_ros.motion.grasp import Grasp
+from asvm_ros.motion.hand import Hand, taught_closure
 from asvm_ros.motion.model import Model, load
 from asvm_ros.motion.poses import IDENTITY, STILL, displacement
 from asvm_ros.motion.reach_law import ALLOWED, MISSED_BY, SPEED_SCALE, WAYPOINT
@@ -30,7 +31,7 @@ RETRY_TRAVEL = 0.1  # m that the object must move before a grasp that got the ro
 DOUBT_SHARE = 0.001
 KEEPING_UP = 0.5  # of the motion asked: with less, a grasp is turning out of reach, and the hand lets it go
 FAR = 0.7  # m from a grasp
-OPEN = 0.0
+ASIDE_WEIGHT = 4.0  # for the fingers, the hand is this much further from a grasp if it is beside the way in
 
 
 class Command(NamedTuple):
@@ -50,14 +51,27 @@ class Reacher:
         low, high = robot.workspace or ([-inf] * 3, [inf] * 3)
         self._settings = np.array([robot.speed_scale, robot.hand_length, robot.hand_radius, *low, *high, *NOWHERE])
         self._grasps = np.array([[*part.pose, *_way_back(part), True, 0.0] for part in model.parts], float)
+        self._closings = [
+            None if part.closing is None else part.closing / [[1], [robot.finger_travel]] for part in model.parts
+        ]
+        self.hand, self.closes_hand, self.lift = Hand(), True, 0.0  # m, by which a held object is raised
+        self._grasp: int = -1
         compile_tick()
         self.reset()
 
     def reset(self, twist: Array = STILL) -> None:
-        """Start afresh, from this twist of the tool."""
-        self._arrived, self._grasp, self.twist = False, -1, twist.copy()
+        """Start afresh, from this twist of the tool. The hand stays as it is."""
+        self._arrived, self.twist = False, twist.copy()
+        self._grasp = self._grasp if self.hand.holds else -1
         self._stall = StallWatch()
         self._forget_stalls(IDENTITY)
+
+    def succeed(self, other: "Reacher") -> None:
+        """Go on from where another model's reacher is. An object that is in the air stays in the hand."""
+        self.reset(other.twist)
+        self.hand, self._grasp = other.hand, min(other._grasp, len(self._grasps) - 1) if other.hand.carries else -1
+        if not self.hand.carries:
+            self.hand.let_go()
 
     def set_speed_scale(self, scale: float) -> None:
         self._settings[SPEED_SCALE] = scale
@@ -96,15 +110,23 @@ class Reacher:
 
         With the joint positions `q`, the wrist turns the way that it has room for, and a wedged robot backs off.
         """
+        if self.hand.holds:
+            unwanted = not (self._grasps[self._grasp, ALLOWED] or self.hand.carries)
+            if not (unwanted or (self.model.in_object_frame and self.hand.has_lost(tool_pose, object_pose, interval))):
+                self.twist = self.twist.copy()
+                self.hand.hold(tool_pose, self.lift, float(self._settings[SPEED_SCALE]), interval, self.twist)
+                return Command(self.twist, self.hand.closure, self._grasp, "arrived")
+            self.hand.let_go()
         constants, terms, nominal = self.model.field
         roll_room = (-inf, inf) if q is None or not self._kinematics else self._kinematics.roll_room(q)
         before, self.twist = self._grasp, self.twist.copy()
-        self._grasp, distance, angle = reach_law.reach(
+        self._grasp, distance, angle, aside = reach_law.reach(
             constants, terms, nominal, self._grasps, self._settings, before,
             tool_pose, object_pose, object_twist, solids, roll_room, interval, self.twist,
         )  # fmt: skip
         if self._grasp < 0:
-            return Command(self.twist, OPEN, self._grasp, "stopped: no grasp is allowed")
+            self.hand.follow(0.0, False, tool_pose, object_pose, interval)
+            return Command(self.twist, self.hand.closure, self._grasp, "stopped: no grasp is allowed")
         slack = 2.5 if self._arrived else 1.0
         arrived = distance < slack * ARRIVED_DISTANCE and angle < slack * ARRIVED_ANGLE
         if arrived and not self._arrived:
@@ -120,7 +142,16 @@ class Reacher:
             if self._stall.share < KEEPING_UP and left < FAR and object_twist.any() and self.has_alternative:
                 self.doubt(self._grasp, left)
         status = "arrived" if arrived else "stopped: no grasp can be reached" if self._stall.repeated else "reaching"
-        return Command(self.twist, OPEN, self._grasp, status)
+        self._move_fingers(distance + ASIDE_WEIGHT * aside + TURN_LENGTH * angle, tool_pose, object_pose, interval)
+        return Command(self.twist, self.hand.closure, self._grasp, status)
+
+    def _move_fingers(self, left: float, tool_pose: Array, object_pose: Array, interval: float) -> None:
+        closing = self._closings[self._grasp] if self.closes_hand else None
+        if closing is None:
+            self.hand.follow(0.0, False, tool_pose, object_pose, interval)
+        else:
+            wanted = float(closing[1, 0]) if self._arrived else taught_closure(closing, left)
+            self.hand.follow(wanted, self._arrived, tool_pose, object_pose, interval)
 
     def _note_progress(self, tool_pose: Array, object_pose: Array, solids: Array, q: Array | None, left: float) -> None:
         if travel(displacement(self._stuck_at, object_pose)) > RETRY_TRAVEL:
@@ -154,6 +185,10 @@ def compile_tick() -> None:
     reach_law.reach(
         table, stack, stack, table, STILL, -1, IDENTITY, IDENTITY, STILL, NO_SOLIDS, (0.0, 0.0), 0.0, np.zeros(6)
     )
+    hand = Hand()
+    hand.follow(1.0, True, IDENTITY, IDENTITY, 1.0)
+    hand.has_lost(IDENTITY, IDENTITY, 0.0)
+    hand.hold(IDENTITY, 0.0, 1.0, 0.0, np.zeros(6))
     stall = StallWatch()
     while not stall.judged(IDENTITY, np.ones(6), 1.0):
         pass

@@ -15,6 +15,7 @@ from std_srvs.srv import Trigger
 from asvm_ros.arrays import Array
 from asvm_ros.errors import AsvmError, RobotError
 from asvm_ros.graph import OBJECT_IN_WORLD
+from asvm_ros.motion.hand import Hand
 from asvm_ros.motion.poses import STILL
 from asvm_ros.motion.reacher import Reacher, compile_tick, load_for_robot
 from asvm_ros.nodes.health import Health
@@ -25,6 +26,7 @@ from asvm_ros.nodes.wiring import LATCHED, Callback, Latch, Wiring
 from asvm_ros.robot.scout import Scout
 
 TOOL_PERIOD = 0.0045  # s: ee_pose is for recording and watching, and 200 Hz serves that
+MAX_LIFT = 0.5  # m
 CHECK_PERIOD = 0.02  # s between looks at whether input has stopped
 
 
@@ -34,6 +36,7 @@ class Controller(LifecycleNode):
     def __init__(self, wiring: Wiring, **options: Any) -> None:
         super().__init__("controller", **options)
         self._status, self._grasp, self._model_path = Latch(self, "status"), Latch(self, "grasp"), Latch(self, "model")
+        self._hand = Latch(self, "hand")
         self._health = Health(self, self._describe)
         self.senses = Senses(self, wiring, self._health)
         self._reacher: Reacher | None = None
@@ -44,21 +47,29 @@ class Controller(LifecycleNode):
         self._scout = Scout(self.senses.kinematics)
         compile_tick()
 
-        self._twist, self._pose = TwistStamped(), PoseStamped()
+        self._twist, self._pose, self._fingers = TwistStamped(), PoseStamped(), Float64MultiArray()
         self._twist.header.frame_id = self._pose.header.frame_id = self.senses.robot.world_frame
         self._send_twist = wiring.publisher(self, TwistStamped, "cmd_twist")
         self._send_tool = wiring.publisher(self, PoseStamped, "ee_pose")
-        self._send_fingers = wiring.publisher(self, Float64MultiArray, "hand_controller/commands")
+        self._send_fingers = wiring.publisher(self, Float64MultiArray, self.senses.robot.topic("hand_commands"))
         if self.senses.robot.camera:
             self.senses.on_object = partial(self._send_pose, wiring.publisher(self, PoseStamped, OBJECT_IN_WORLD))
         self._anchor_publisher = self.create_publisher(PoseStamped, "fixed_frame", LATCHED)
 
-        defaults = {"model": "", "grasp": "", "disabled_grasps": [""], "speed_scale": self.senses.robot.speed_scale}
+        defaults = {
+            "model": "",
+            "grasp": "",
+            "disabled_grasps": [""],
+            "close_hand": True,
+            "lift": 0.0,
+            "speed_scale": self.senses.robot.speed_scale,
+        }
         self._settings = {name: declare(self, name, default) for name, default in defaults.items()}
         self._apply(self._settings)
         self.add_on_set_parameters_callback(self._on_parameters)
         self.create_subscription(String, "trainer/trained", self._on_trained, 10)
         self.create_service(Trigger, "~/hold", self._on_hold)
+        self.create_service(Trigger, "~/release", self._on_release)
         self.create_timer(CHECK_PERIOD, self._check)
         self.senses.on_tick = self._tick
         if fixed(self, "activate", False):
@@ -108,7 +119,7 @@ class Controller(LifecycleNode):
         interval = 1e-3 if self._commanded_at is None else min(abs(now - self._commanded_at), MAX_INTERVAL)
         command = reacher.step(tool, frame, interval, frame_twist, solids, senses.joints.q)
         self._command(command.twist, now)
-        self._close_hand(command.closure)
+        self._close_hand(reacher)
         self._grasp.set(reacher.model.grasps[command.grasp] if command.grasp >= 0 else "")
         self._status.set(command.status)
         self._scout.look_ahead(command, senses.joints.q, seen)
@@ -144,12 +155,14 @@ class Controller(LifecycleNode):
         fill_twist(self._twist.twist, twist.tolist())
         self._send_twist(self._twist)
 
-    def _close_hand(self, closure: float) -> None:
-        if closure != self._closure and self.senses.robot.finger_joints:
-            robot, self._closure = self.senses.robot, closure
-            self._send_fingers(
-                Float64MultiArray(data=array("d", [closure * robot.finger_travel] * len(robot.finger_joints)))
-            )
+    def _close_hand(self, reacher: Reacher) -> None:
+        robot, closure = self.senses.robot, reacher.hand.closure
+        self._hand.set(reacher.hand.state)
+        self.senses.holding = reacher.hand.holds
+        if closure != self._closure and robot.finger_commands:
+            self._fingers.data = array("d", [closure * robot.finger_travel] * robot.finger_commands)
+            self._send_fingers(self._fingers)
+            self._closure = closure
 
     def _fixed_frame(self) -> Array:
         """Where the arm's mount was at the first tick."""
@@ -170,12 +183,18 @@ class Controller(LifecycleNode):
         ]
         if (scale := checked("speed_scale", settings["speed_scale"], float)) > 1:
             raise RobotError(f"parameter speed_scale is {scale}; it must be 1 at most")
+        closes, lift = checked("close_hand", settings["close_hand"], bool), settings["lift"]
+        if lift and checked("lift", lift, float) > MAX_LIFT:
+            raise RobotError(f"parameter lift is {lift}; it must be {MAX_LIFT} m at most")
         reacher = self._reacher
         if "model" in changes:
             reacher = self._load(path) if path else None
+        if reacher is None and self._reacher is not None and self._reacher.hand.carries:
+            raise RobotError("the hand carries the object; release it before the model is taken away")
         if reacher is not None:
             reacher.restrict(pinned, disabled)
             reacher.set_speed_scale(scale)
+            reacher.closes_hand, reacher.lift = closes, float(lift or 0)
             self._scout.serve(reacher)
         self._settings, self._reacher = settings, reacher
         if "model" in changes:
@@ -184,7 +203,7 @@ class Controller(LifecycleNode):
     def _load(self, path: str) -> Reacher:
         reacher = Reacher(load_for_robot(path), self.senses.kinematics)
         if self._reacher is not None:
-            reacher.reset(self._reacher.twist)
+            reacher.succeed(self._reacher)
         return reacher
 
     def _on_parameters(self, parameters: list[Parameter]) -> SetParametersResult:
@@ -204,6 +223,14 @@ class Controller(LifecycleNode):
         if not self._inactive:
             self.trigger_deactivate()
         response.success, response.message = True, "holding until the controller is activated again"
+        return response
+
+    def _on_release(self, request: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+        """It holds still too, or it would grasp again at once."""
+        self._on_hold(request, response)
+        if self._reacher is not None:
+            self._reacher.hand, self._closure = Hand(), -1.0
+            self._close_hand(self._reacher)
         return response
 
     def _describe(self) -> tuple[str, dict[str, str]]:

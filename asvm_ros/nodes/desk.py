@@ -8,21 +8,24 @@ from time import time
 from geometry_msgs.msg import PoseStamped
 from nav_msgs.msg import Path as Stroke
 from rclpy.node import Node
+from std_msgs.msg import Float64MultiArray
 
 from asvm_ros.arrays import Array
 from asvm_ros.errors import RobotError
 from asvm_ros.nodes.messages import fill_pose, stamp
 from asvm_ros.nodes.operator import Operator
+from asvm_ros.robot.description import Robot
 
 MODEL_NAME = "model.npz"  # in the folder of takes, unless the trainer has a file already
 PATIENCE = 20.0  # s
 
 
 class Desk:
-    def __init__(self, owner: Node, world_frame: str, simulated: bool, tell: Callable[[str], None]) -> None:
-        self.simulated, self._world_frame, self._tell, self._closing = simulated, world_frame, tell, False
+    def __init__(self, owner: Node, robot: Robot, simulated: bool, tell: Callable[[str], None]) -> None:
+        self.simulated, self._robot, self._tell, self._closing = simulated, robot, tell, False
         self._operator = Operator(self._check, "_viewer_operator", context=owner.context)
         self._grip = owner.create_publisher(PoseStamped, "sim/guide_pose", 1)
+        self._fingers = owner.create_publisher(Float64MultiArray, "hand_controller/commands", 1)
         self._strokes = owner.create_publisher(Stroke, "recorder/stroke", 10)
         self._worker = ThreadPoolExecutor(1)
 
@@ -34,13 +37,18 @@ class Desk:
         self._later(lambda: answer(self._operator.text_parameter("recorder", "grasp")))
 
     def guide(self) -> None:
-        self._later(lambda: self._operator.trigger("controller/hold", PATIENCE))
+        self._later(lambda: self._operator.trigger("controller/release", PATIENCE))
         self._later(lambda: self._operator.trigger("simulator/guide", PATIENCE))
 
     def pull(self, pose: Array) -> None:
         goal = PoseStamped()
         fill_pose(goal.pose, pose)
         self._grip.publish(goal)
+
+    def close_fingers(self, closure: float) -> None:
+        self._fingers.publish(
+            Float64MultiArray(data=[closure * self._robot.finger_travel] * self._robot.finger_commands)
+        )
 
     def record(self, grasp: str) -> None:
         self._later(lambda: self._operator.configure("recorder", grasp=grasp))
@@ -54,7 +62,7 @@ class Desk:
 
     def save_stroke(self, grasp: str, times: Array, poses: Array) -> None:
         stroke, start = Stroke(poses=[PoseStamped() for _ in times]), time() - times[-1]
-        stroke.header.frame_id = self._world_frame
+        stroke.header.frame_id = self._robot.world_frame
         for message, seconds, pose in zip(stroke.poses, times.tolist(), poses, strict=True):
             stamp(message.header, start + seconds)
             fill_pose(message.pose, pose)

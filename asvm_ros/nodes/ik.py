@@ -5,14 +5,16 @@ from typing import Any
 
 from geometry_msgs.msg import TwistStamped
 from rclpy.node import Node
+from std_msgs.msg import String
 
 from asvm_ros.arrays import Array
+from asvm_ros.motion.hand import HOLDING
 from asvm_ros.nodes.arm_output import ArmOutput
 from asvm_ros.nodes.health import Health
 from asvm_ros.nodes.messages import fill_twist, read_vectors, require_frame, stamp
 from asvm_ros.nodes.parameters import fixed
 from asvm_ros.nodes.senses import MAX_INTERVAL, Senses
-from asvm_ros.nodes.wiring import Wiring
+from asvm_ros.nodes.wiring import LATCHED, Wiring
 from asvm_ros.robot.ik import InverseKinematics, along_base
 
 BRAKE_PERIOD = 0.01  # s
@@ -35,6 +37,8 @@ class Ik(Node):
         self._base.header.frame_id = robot.base_frame
         self._send_base = wiring.publisher(self, TwistStamped, robot.topic("cmd_vel")) if robot.base_joints else None
         wiring.subscribe(self, TwistStamped, "cmd_twist", self._health.guarded("cmd_twist", self._on_twist))
+        if senses is None:
+            self.create_subscription(String, "hand", self._on_hand, LATCHED)
         self.create_timer(BRAKE_PERIOD, self._check)
 
     def halt(self) -> None:
@@ -56,7 +60,11 @@ class Ik(Node):
             self._commanded_at = now - 1e-3
             self._arm.start_at(senses.joints.q)
         interval, self._driven_at, self._zeros_left = self._interval(now), now, FINAL_COMMANDS
-        self._send(self._solver.step(senses.joints.q, twist, interval, senses.scene.at(now).solids), now, interval)
+        velocities = self._solver.step(senses.joints.q, twist, interval, senses.scene.at(now).solids, senses.holding)
+        self._send(velocities, now, interval)
+
+    def _on_hand(self, message: String) -> None:
+        self._senses.holding = message.data in HOLDING
 
     def _check(self) -> None:
         now = self._senses.now()

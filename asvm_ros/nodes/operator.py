@@ -32,7 +32,7 @@ POLL = 0.02  # s
 class Operator(Node):
     def __init__(self, between_polls: Callable[[], None], name: str = "operator", **options: Any) -> None:
         super().__init__(name, namespace=NAMESPACE, **options)
-        self.texts = dict.fromkeys(["status", "grasp", "model", "viewer/url", "recorder/status"], "")
+        self.texts = dict.fromkeys(["status", "grasp", "hand", "model", "viewer/url", "recorder/status"], "")
         self.between_polls, self._poses = between_polls, dict[str, Array]()
         self._sampler = Sampler(self)
         self._spinner = SingleThreadedExecutor(context=self.context)

@@ -12,9 +12,11 @@ from nav_msgs.msg import Path as Stroke
 from rclpy.node import Node
 from std_srvs.srv import Trigger
 
-from asvm_ros.demos.bags import POSE_PARTS
+from asvm_ros.demos.bags import POSE_PARTS, read_bag
+from asvm_ros.demos.clean import clean
+from asvm_ros.demos.options import Reading
 from asvm_ros.demos.rests import REST, Point, Rests
-from asvm_ros.demos.roles import FIXED_FRAME, HAND, OBJECT
+from asvm_ros.demos.roles import FINGERS, FIXED_FRAME, HAND, OBJECT
 from asvm_ros.demos.storage import MAX_MESSAGES, decode_cdr
 from asvm_ros.demos.take_file import TakeFile, check_grasp_name, discard
 from asvm_ros.demos.write import POSE_TYPE
@@ -30,7 +32,7 @@ SOURCES = {
     "pose_topic": HAND,
     "object_topic": OBJECT,
     "joints_topic": "joint_states",
-    "hand_topic": "hand_controller/commands",
+    "hand_topic": FINGERS,
 }
 TF, STATIC_TF = "/tf", "/tf_static"
 FRESH = 1.0  # s, the age of the hand's last pose at most
@@ -99,7 +101,9 @@ class Recorder(Node):
         return f"recording {self._open([]).path}"
 
     def _stop(self) -> str:
-        self._rests = None
+        rests, self._rests = self._rests, None
+        if self._take and rests:
+            return self._judge(self._take, rests)
         return self._close(self._take) if self._take else "not recording"
 
     def _toggle(self) -> str:
@@ -112,19 +116,18 @@ class Recorder(Node):
             self._close(self._take)
         if not self._saved:
             raise DemoError("there is no take to discard")
-        if self._rests:
-            self._rests.forget_grasp()
         take = self._saved.pop()
         return f"discarded {take}; it is now {discard(take)}"
 
     def _split(self, rests: Rests) -> str | None:
         if rests.moving:
             return f"recording {self._open(list(self._recent)).path}"
-        if not self._take:
-            return None
+        return self._judge(self._take, rests) if self._take else None
+
+    def _judge(self, take: TakeFile, rests: Rests) -> str:
         held = self._latest.get(OBJECT)
         frame, place = _place(held) if held and held.kind in POSE_PARTS else ("", None)
-        saved = self._close(self._take)
+        saved = self._close(take)
         if rests.was_a_take(place if frame in ("", _place(self._latest[HAND])[0]) else None):
             return saved
         discard(self._saved.pop())
@@ -161,7 +164,12 @@ class Recorder(Node):
         take.close()
         self._take = None
         self._saved.append(take.path)
-        return f"saved {take.path}: {self._poses} poses, {'with the' if OBJECT in self._latest else 'and no'} object"
+        try:  # the time to learn that a take is of no use is now
+            motion = clean(read_bag(take.path, Reading()), "")
+        except DemoError as error:
+            return f"saved, but it cannot be used: {error}"
+        held = "with the object" if motion.in_object_frame else "and no object"
+        return f"saved {take.path}: {motion.times[-1]:.1f} s of motion, {held}"
 
     def _destination(self) -> tuple[Path, str]:
         if not (demos := self.get_parameter("demos").value):

@@ -36,6 +36,7 @@ class Senses:
         self.kinematics, self.joints, self.scene = Kinematics(robot), JointReader(robot.joints), Scene()
         self.on_tick: Callable[[float], None] = lambda now: None
         self.on_object: Callable[[Array, float], None] = lambda pose, time: None
+        self.holding = False  # the object, which is then no obstacle
         self._node, self._wiring = node, wiring
         self._joint_timeout, self._object_timeout = (
             fixed(node, "joint_timeout", 0.1),

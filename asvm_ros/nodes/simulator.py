@@ -83,6 +83,8 @@ class Simulator(Node):
             self._guidance.pull()
         world.step()
         self._contact_ticks += world.in_contact
+        if world.object_is_touched and not world.object_is_moving:  # the unseen hand gives it over
+            world.let_object_go()
         now = self._wiring.tick_time = self._ticks * TIMESTEP if self._send_clock else time()
         stamp(self._joints.header, now)
         if self._send_clock:

@@ -2,6 +2,7 @@
 
 from dataclasses import fields
 from pathlib import Path
+from time import monotonic, sleep
 from typing import Any
 
 from rclpy.node import Node
@@ -13,6 +14,7 @@ from asvm_ros.errors import AsvmError, TrainingError
 from asvm_ros.learning.job import train_to_file
 from asvm_ros.nodes.parameters import fixed
 
+DISCOVERY_TIME = 3.0  # s
 PARAMETERS = ("demos", "model", *(field.name for field in fields(Reading)))
 
 
@@ -40,6 +42,9 @@ class Trainer(Node):
         if not (demos and model):
             raise TrainingError("set the trainer's parameters demos (a folder of takes) and model (the file to write)")
         summary = train_to_file(demos, model, Reading(*choices), lambda step, done: self._report(step))
+        deadline = monotonic() + DISCOVERY_TIME  # a controller that started with us may not be known yet
+        while not self._trained.get_subscription_count() and monotonic() < deadline:
+            sleep(0.02)
         self._trained.publish(String(data=str(Path(model).expanduser().absolute())))
         result = (
             f"wrote {model}: {', '.join(grasp['name'] for grasp in summary['grasps'])}, from {summary['takes']} takes"

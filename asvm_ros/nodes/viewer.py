@@ -84,7 +84,7 @@ class Viewer(Node):
         self._tell(message.data)
         if self._browser and not self._desk:
             simulated = not self.get_parameter("robot").value
-            self._desk = Desk(self, self._senses.robot.world_frame, simulated, self._tell)
+            self._desk = Desk(self, self._senses.robot, simulated, self._tell)
             self._browser.teach(self._desk, self._planar)
 
     def _tell(self, text: str) -> None:

@@ -29,6 +29,7 @@ class Robot:
     base_joints: tuple[str, ...] = BASE_JOINTS  # none for a fixed base
     arm_joints: tuple[str, ...] = tuple(f"arm_joint_{number}" for number in range(1, 8))  # from the base outwards
     finger_joints: tuple[str, ...] = ("thumb_joint", "index_joint", "middle_joint")
+    finger_commands: int = 3  # values in a command of the hand
     finger_travel: float = 0.06  # m, from open to shut
     world_frame: str = "world"
     base_frame: str = "base_link"
@@ -56,8 +57,9 @@ class Robot:
         return self.base_joints + self.arm_joints
 
     def topic(self, name: str) -> str:
-        """What this robot calls joint_states, object_pose, obstacles, arm_commands or cmd_vel."""
-        return self.topics.get(name, ARM_TOPICS[self.output] if name == "arm_commands" else name)
+        """What this robot calls joint_states, object_pose, obstacles, arm_commands, hand_commands or cmd_vel."""
+        usual = {"arm_commands": ARM_TOPICS[self.output], "hand_commands": "hand_controller/commands"}
+        return self.topics.get(name, usual.get(name, name))
 
     @property
     def accelerations(self) -> list[float]:

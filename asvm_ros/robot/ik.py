@@ -6,7 +6,7 @@ import numpy as np
 import pinocchio as pin
 
 from asvm_ros.arrays import Array
-from asvm_ros.motion.solids import NO_SOLIDS
+from asvm_ros.motion.solids import NO_SOLIDS, OF_OBJECT
 from asvm_ros.robot import clearance
 from asvm_ros.robot.ik_law import ACCELERATION, HOME, LOWER, UPPER, joint_velocities
 from asvm_ros.robot.kinematics import Kinematics
@@ -35,8 +35,9 @@ class InverseKinematics:
         """The robot is at rest."""
         self.velocities = np.zeros(self._joints.shape[1])
 
-    def step(self, q: Array, twist: Array, interval: float, solids: Array = NO_SOLIDS) -> Array:
-        """For a twist along the world's axes, `interval` s after the last step."""
+    def step(self, q: Array, twist: Array, interval: float, solids: Array = NO_SOLIDS, holding: bool = False) -> Array:
+        """For a twist along the world's axes, `interval` s after the last step. A held object is no obstacle."""
+        solids = solids[solids[:, OF_OBJECT] == 0] if holding else solids
         parts, spheres, own = self._body
         if len(solids) > self._room:
             self._room = len(solids)

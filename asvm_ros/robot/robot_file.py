@@ -22,8 +22,19 @@ NUMBERS = {
     "hand_radius": Robot.hand_radius,
     "link_radius": Robot.link_radius,
 }
-OPTIONAL = ("world_frame", "mount_frame", "odometry_topic", "camera", "workspace", "home", "output", "rate", "topics")
-TOPICS = ("joint_states", "object_pose", "obstacles", "arm_commands", "cmd_vel")
+OPTIONAL = (
+    "world_frame",
+    "mount_frame",
+    "odometry_topic",
+    "camera",
+    "workspace",
+    "home",
+    "output",
+    "rate",
+    "topics",
+    "finger_commands",
+)
+TOPICS = ("joint_states", "object_pose", "obstacles", "arm_commands", "hand_commands", "cmd_vel")
 HOME_OFFSET = 0.3  # rad from the middle of each range, which is often a singularity
 
 
@@ -73,6 +84,7 @@ def _robot(entries: dict[str, Any], folder: Path) -> Robot:
         base_joints=BASE_JOINTS if mobile else (),
         arm_joints=tuple(joints),
         finger_joints=(),
+        finger_commands=_count("finger_commands", entries.get("finger_commands", "0")),
         world_frame=world,
         base_frame=base,
         mount_frame=_choice("mount_frame", text("mount_frame", base), links),
@@ -155,6 +167,12 @@ def _number(name: str, value: Any) -> float:
     except (TypeError, ValueError):
         pass
     raise ValueError(f"{name} is {value!r}; it must be a number, such as 0.5")
+
+
+def _count(name: str, value: Any) -> int:
+    if (number := _number(name, value)) not in range(100):
+        raise ValueError(f"{name} is {value}; it must be a whole number, under 100")
+    return int(number)
 
 
 def _positive(name: str, value: Any) -> float:

@@ -21,6 +21,7 @@ class Scout:
 
     def serve(self, reacher: Reacher) -> None:
         self._real, self._reacher = reacher, Reacher(reacher.model, self._kinematics)
+        self._reacher.closes_hand = False
         self.reset()
 
     def reset(self) -> None:

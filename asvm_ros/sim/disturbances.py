@@ -10,7 +10,9 @@ from asvm_ros.motion.poses import IDENTITY, advanced, compose, displacement, to_
 from asvm_ros.sim import pitcher
 from asvm_ros.sim.episode import Episode
 from asvm_ros.sim.mujoco_model import TIMESTEP
+from asvm_ros.sim.simulation import Camera, Simulation
 
+POOR_CAMERA = Camera(ticks=33, delay=30, noise=0.001, angle_noise=np.radians(0.3))
 TOP_SPEED, TOP_TURN_RATE = 0.3, 2.5  # m/s, rad/s; the latter moves the handle at 0.25 m/s
 # Where the arm can reach the top grasp from beside the table, so that every episode has a solution.
 LOWEST, HIGHEST = np.array([1.6, -0.3, pitcher.START[2]]), np.array([1.85, 0.5, pitcher.START[2] + 0.25])
@@ -23,13 +25,24 @@ def object_pose(rng: Generator) -> Array:
     return advanced(IDENTITY, np.array([*place, 0, 0, rng.uniform(-np.pi, np.pi)]), 1.0)
 
 
-def _approach(episode: Episode, distance: float) -> None:
+def start(
+    simulation: Simulation, rng: Generator, base_x: tuple[float, float] = (-0.6, 0.0), on_table: bool = False
+) -> Episode:
+    held = object_pose(rng)
+    held[2] = LOWEST[2] if on_table else held[2]
+    base = np.array([rng.uniform(*base_x), rng.uniform(-0.5, 0.5), rng.uniform(-0.5, 0.5)])
+    q = np.append(base, simulation.robot.home + rng.uniform(-0.5, 0.5, len(simulation.robot.home)))
+    simulation.reset(q, held, POOR_CAMERA, int(rng.integers(2**32)))
+    return Episode(simulation)
+
+
+def approach(episode: Episode, distance: float) -> None:
     episode.run(100)
     while episode.miss.distance > distance and not episode.out_of_time:
         episode.run()
 
 
-def _carry(episode: Episode, motion: Array) -> None:
+def carry_by(episode: Episode, motion: Array) -> None:
     """With minimum jerk, as a person would, and so fast that the peak is the top speed."""
     start = episode.world.object_pose
     seconds = 1.875 * np.max([lengths(motion[:3]) / TOP_SPEED, lengths(motion[3:]) / TOP_TURN_RATE, 0.3])
@@ -43,24 +56,24 @@ def _chosen(episode: Episode) -> str:
 
 
 def move(episode: Episode, rng: Generator) -> None:
-    _approach(episode, rng.uniform(0.02, 0.5))
-    _carry(episode, displacement(episode.world.object_pose, object_pose(rng)))
+    approach(episode, rng.uniform(0.02, 0.5))
+    carry_by(episode, displacement(episode.world.object_pose, object_pose(rng)))
 
 
 def spin(episode: Episode, rng: Generator) -> None:
-    _approach(episode, rng.uniform(0.02, 0.5))
-    _carry(episode, np.array([0, 0, 0, 0, 0, rng.choice([-1, 1]) * rng.uniform(np.pi / 2, np.pi)]))
+    approach(episode, rng.uniform(0.02, 0.5))
+    carry_by(episode, np.array([0, 0, 0, 0, 0, rng.choice([-1, 1]) * rng.uniform(np.pi / 2, np.pi)]))
 
 
 def carry(episode: Episode, rng: Generator) -> None:
-    _approach(episode, rng.uniform(0.02, 0.5))
+    approach(episode, rng.uniform(0.02, 0.5))
     for _ in range(3):
-        _carry(episode, np.append(object_pose(rng)[:3] - episode.world.object_pose[:3], np.zeros(3)))
+        carry_by(episode, np.append(object_pose(rng)[:3] - episode.world.object_pose[:3], np.zeros(3)))
 
 
 def push(episode: Episode, rng: Generator) -> None:
     """Sideways or upwards, and early, so that the push itself does not throw the hand against something."""
-    _approach(episode, rng.uniform(0.45, 0.7))
+    approach(episode, rng.uniform(0.45, 0.7))
     heading = rng.normal(size=3)
     episode.world.push(np.append(rng.uniform(150, 300) * unit(np.append(heading[:2], abs(heading[2]))), np.zeros(3)))
     episode.run(200)
@@ -68,7 +81,7 @@ def push(episode: Episode, rng: Generator) -> None:
 
 
 def disable(episode: Episode, rng: Generator) -> None:
-    _approach(episode, rng.uniform(0.02, 0.5))
+    approach(episode, rng.uniform(0.02, 0.5))
     if len(episode.grasps) > 1:
         del episode.grasps[name := _chosen(episode)]
         episode.simulation.reacher.restrict(episode.pinned, [name])
@@ -76,15 +89,15 @@ def disable(episode: Episode, rng: Generator) -> None:
 
 def block(episode: Episode, rng: Generator) -> None:
     """A block appears where the wrist was to go."""
-    _approach(episode, rng.uniform(0.55, 0.7))
+    approach(episode, rng.uniform(0.55, 0.7))
     grasp = compose(episode.world.object_pose, episode.grasps[_chosen(episode)])
     episode.world.place("block", np.append(to_world(grasp, (0.0, 0.0, -0.05)), IDENTITY[3:]))
 
 
 def turn_away(episode: Episode, rng: Generator) -> None:
     """The object goes to the middle of the table and turns round, which puts a grasp from the side out of reach."""
-    _approach(episode, rng.uniform(0.1, 0.5))
-    _carry(episode, np.array([HIGHEST[0] - episode.world.object_pose[0], 0, 0, 0, 0, np.pi]))
+    approach(episode, rng.uniform(0.1, 0.5))
+    carry_by(episode, np.array([HIGHEST[0] - episode.world.object_pose[0], 0, 0, 0, 0, np.pi]))
 
 
 def obstacles(episode: Episode, rng: Generator) -> None:

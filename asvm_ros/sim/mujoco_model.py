@@ -20,6 +20,7 @@ def build_model(robot: Robot, with_pitcher: bool) -> mujoco.MjModel:
     spec = mujoco.MjSpec.from_file(str(robot.urdf))
     spec.compiler.fusestatic = False
     spec.option.timestep, spec.option.integrator = TIMESTEP, mujoco.mjtIntegrator.mjINT_IMPLICITFAST
+    spec.option.cone, spec.option.impratio = mujoco.mjtCone.mjCONE_ELLIPTIC, 10.0  # or a held object would creep
     for body in spec.bodies[1:]:
         body.gravcomp = 1.0
     _add_drives(spec, robot)

@@ -15,6 +15,7 @@ from asvm_ros.sim.props import TABLE_TOP
 
 URDF = share("urdf/pitcher.urdf")
 HEIGHT = 0.2  # m
+WIDTHS = {"handle": 0.018, "body": 0.08, "top": 0.08}  # m between the fingers
 START = np.array([1.7, 0.1, TABLE_TOP + HEIGHT / 2 + 0.001, 0.0, 0.0, 0.0, 1.0])
 
 

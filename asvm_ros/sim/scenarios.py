@@ -1,7 +1,6 @@
 """Seeded scenarios. An episode depends only on the seed and its own number, however many processes run."""
 
 from collections.abc import Callable
-from math import radians
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,27 +8,26 @@ from joblib import Parallel, cpu_count, delayed
 from numpy.random import Generator
 
 from asvm_ros.motion.model import Model
-from asvm_ros.sim import disturbances
+from asvm_ros.sim import disturbances, lifting
 from asvm_ros.sim.episode import Episode, Outcome
-from asvm_ros.sim.simulation import Camera, Simulation
+from asvm_ros.sim.simulation import Simulation
 
 EPISODES_PER_PROCESS = 8  # fewer do not pay for starting one
-POOR_CAMERA = Camera(ticks=33, delay=30, noise=0.001, angle_noise=radians(0.3))
 
 
-def reach(simulation: Simulation, rng: Generator, single_grasp: bool) -> Outcome:
+def reach(simulation: Simulation, rng: Generator, baseline: bool) -> Outcome:
     """From a random posture to rest at a grasp."""
     simulation.reset(simulation.random_posture(rng))
     return Episode(simulation).run_to_rest()
 
 
-def switch(simulation: Simulation, rng: Generator, single_grasp: bool) -> Outcome:
+def switch(simulation: Simulation, rng: Generator, baseline: bool) -> Outcome:
     disturbance = disturbances.SWITCHES[rng.integers(len(disturbances.SWITCHES))]
-    return _disturbed(simulation, rng, disturbance, (-0.6, 0.0), single_grasp)
+    return _disturbed(simulation, rng, disturbance, (-0.6, 0.0), baseline)
 
 
-def obstacles(simulation: Simulation, rng: Generator, single_grasp: bool) -> Outcome:
-    return _disturbed(simulation, rng, disturbances.obstacles, (-1.4, -0.9), single_grasp)
+def obstacles(simulation: Simulation, rng: Generator, baseline: bool) -> Outcome:
+    return _disturbed(simulation, rng, disturbances.obstacles, (-1.4, -0.9), baseline)
 
 
 def _disturbed(
@@ -37,14 +35,10 @@ def _disturbed(
     rng: Generator,
     disturbance: disturbances.Disturbance,
     base_x: tuple[float, float],
-    single_grasp: bool,
+    baseline: bool,
 ) -> Outcome:
-    held = disturbances.object_pose(rng)
-    base = np.array([rng.uniform(*base_x), rng.uniform(-0.5, 0.5), rng.uniform(-0.5, 0.5)])
-    q = np.append(base, simulation.robot.home + rng.uniform(-0.5, 0.5, len(simulation.robot.home)))
-    simulation.reset(q, held, POOR_CAMERA, int(rng.integers(2**32)))
-    episode = Episode(simulation)
-    if single_grasp:
+    episode = disturbances.start(simulation, rng, base_x)
+    if baseline:
         episode.keep_first_grasp()
     disturbance(episode, rng)
     return episode.run_to_rest(disturbance.__name__)
@@ -55,26 +49,29 @@ class Scenario(NamedTuple):
     disturbs_object: bool  # it then needs the pitcher, and has a baseline
 
 
-SCENARIOS = {"reach": Scenario(reach, False), "switch": Scenario(switch, True), "obstacles": Scenario(obstacles, True)}
+SCENARIOS = {
+    "reach": Scenario(reach, False),
+    "switch": Scenario(switch, True),
+    "obstacles": Scenario(obstacles, True),
+    "grasp": Scenario(lifting.grasp, True),
+}
 
 
 def run_episodes(
-    scenario: str, simulation: Simulation, seed: int, numbers: range, single_grasp: bool = False
+    scenario: str, simulation: Simulation, seed: int, numbers: range, baseline: bool = False
 ) -> list[Outcome]:
-    return [
-        SCENARIOS[scenario].run(simulation, np.random.default_rng([seed, number]), single_grasp) for number in numbers
-    ]
+    return [SCENARIOS[scenario].run(simulation, np.random.default_rng([seed, number]), baseline) for number in numbers]
 
 
-def run_in_parallel(scenario: str, model: Model, seed: int, episodes: int, single_grasp: bool = False) -> list[Outcome]:
+def run_in_parallel(scenario: str, model: Model, seed: int, episodes: int, baseline: bool = False) -> list[Outcome]:
     jobs = max(1, min(cpu_count(), episodes // EPISODES_PER_PROCESS))
     shares = [range(episodes * job // jobs, episodes * (job + 1) // jobs) for job in range(jobs)]
-    results = Parallel(jobs)(delayed(_run_share)(scenario, model, seed, share, single_grasp) for share in shares)
+    results = Parallel(jobs)(delayed(_run_share)(scenario, model, seed, share, baseline) for share in shares)
     return [outcome for outcomes in results for outcome in outcomes]
 
 
-def _run_share(scenario: str, model: Model, seed: int, numbers: range, single_grasp: bool) -> list[Outcome]:
-    return run_episodes(scenario, Simulation(model), seed, numbers, single_grasp)
+def _run_share(scenario: str, model: Model, seed: int, numbers: range, baseline: bool) -> list[Outcome]:
+    return run_episodes(scenario, Simulation(model), seed, numbers, baseline)
 
 
 def summarise(outcomes: list[Outcome], baseline: list[Outcome]) -> dict[str, Any]:

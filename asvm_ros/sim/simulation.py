@@ -1,12 +1,13 @@
 """The control loop in simulated time, without ROS. The controller sees only what its topics would give it."""
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from asvm_ros.arrays import Array
+from asvm_ros.motion.hand import Hand
 from asvm_ros.motion.model import Model
 from asvm_ros.motion.poses import STILL, advanced
 from asvm_ros.motion.reacher import Command, Reacher
@@ -49,6 +50,8 @@ class Simulation:
         self, q: Array | None = None, object_pose: Array = pitcher.START, camera: Camera | None = None, seed: int = 0
     ) -> None:
         self.world.reset(q, object_pose)
+        self.reacher.hand, self.reacher.closes_hand = Hand(), False  # a scenario that grasps says so
+        self.fingers_by_clock: Iterator[float] | None = None  # for a baseline, in place of the controller's
         self.reacher.reset()
         self.reacher.restrict()
         self.ik.reset()
@@ -77,10 +80,14 @@ class Simulation:
             if self.command.grasp < 0:
                 velocities = self.ik.brake(TIMESTEP)
             else:
-                velocities = self.ik.step(world.q, self.command.twist, TIMESTEP, solids)
+                velocities = self.ik.step(world.q, self.command.twist, TIMESTEP, solids, self.reacher.hand.holds)
             world.command_base(*along_base(velocities, world.q[2]))
             world.command_arm(velocities[3:])
             self._scout.look_ahead(self.command, world.q, seen)
+            if not self.fingers_by_clock:
+                world.command_fingers(self.command.closure * self.robot.finger_travel)
+        if self.fingers_by_clock and (closure := next(self.fingers_by_clock, None)) is not None:
+            world.command_fingers(closure * self.robot.finger_travel)
         world.step()
         self._ticks += 1
         self.after_tick(self.command)

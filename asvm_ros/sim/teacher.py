@@ -5,17 +5,19 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from asvm_ros.arrays import Array, arc_length, interpolate, minimum_jerk
+from asvm_ros.arrays import Array, arc_length, interpolate, lengths, minimum_jerk
 from asvm_ros.demos.write import write_bag
+from asvm_ros.robot.description import Robot
 from asvm_ros.sim import pitcher
 
 HAND_RATE, OBJECT_RATE = 100, 30  # Hz
 END_SPREAD, END_TILT = 0.001, np.radians(0.7)  # m and rad, per axis
+SHAPING, FINGER_GAP, SQUEEZE = 0.12, 0.008, 0.007  # m: of the way; from each finger at its end; past touching
 SWAY, SENSOR_NOISE = 0.01, 1e-4  # m
 
 
 def write_takes(folder: Path, takes_per_grasp: int = 8, seed: int = 0) -> None:
-    """A sub-folder per grasp of MCAP bags, which hold the hand's and the pitcher's pose in the world."""
+    """A sub-folder per grasp of MCAP bags, which hold the fingers, and the poses of hand and pitcher."""
     rng = np.random.default_rng(seed)
     for name, grasp in pitcher.true_grasps().items():
         for number in range(takes_per_grasp):
@@ -28,7 +30,19 @@ def write_takes(folder: Path, takes_per_grasp: int = 8, seed: int = 0) -> None:
             seen = np.arange(0, times[-1], 1 / OBJECT_RATE)
             held = np.hstack([rng.normal(place, SENSOR_NOISE, (len(seen), 3)), np.tile(turn.as_quat(), (len(seen), 1))])
             topics = {"/asvm/ee_pose": (1 + times, hand), "/asvm/object_pose": (1 + seen, held)}
+            topics["/asvm/hand_controller/commands"] = (
+                1 + times,
+                _fingers(times, poses, pitcher.WIDTHS[name])[:, None],
+            )
             write_bag(folder / name / f"take{number:02d}", topics)
+
+
+def _fingers(times: Array, poses: Array, width: float) -> Array:
+    """They close in on the object over the last stretch, and squeeze it once the hand is there."""
+    left, touching = lengths(poses[:, :3] - poses[-1, :3]), Robot.finger_travel - width / 2
+    since_arrival = times - times[np.argmax(left < 10 * SENSOR_NOISE)]
+    shaped = (touching - FINGER_GAP) * minimum_jerk(np.clip(1 - left / SHAPING, 0, 1)) ** 2
+    return shaped + (FINGER_GAP + SQUEEZE) * minimum_jerk(np.clip(since_arrival / 0.2, 0, 1))
 
 
 def _reach(grasp: Array, bearing: float, rng: np.random.Generator) -> tuple[Array, Array]:

@@ -14,6 +14,7 @@ from asvm_ros.sim import pitcher, props
 from asvm_ros.sim.mujoco_model import TIMESTEP, build_model
 
 CARRY_SPEED, CARRY_TURN_RATE = 1.5, 6.0  # m/s, rad/s
+CLOSING = 0.001  # m of a finger's command
 TO_MUJOCO, FROM_MUJOCO = [0, 1, 2, 6, 3, 4, 5], np.array([0, 1, 2, 4, 5, 6, 3])  # MuJoCo puts w first
 
 
@@ -33,6 +34,12 @@ class World:
         self._limits = self.model.actuator_user[:, :2].T.copy()
         self._tool = self.model.body(robot.tool_frame).id
         self._is_robot = self.model.body_rootid[self.model.geom_bodyid] == self.model.body_rootid[self._tool]
+        self._held = self.model.body("object/pitcher").id if with_pitcher else -1
+        fingers = [self.model.joint(name).bodyid[0] for name in robot.finger_joints]
+        self._is_finger, self._is_object = (
+            np.isin(self.model.geom_bodyid, fingers),
+            self.model.geom_bodyid == self._held,
+        )
         bodies = [self.model.body(index) for index in np.flatnonzero(self.model.body_mocapid >= 0)]
         self._mocaps = {b.name: (self.data.mocap_pos[b.mocapid[0]], self.data.mocap_quat[b.mocapid[0]]) for b in bodies}
         self.reset()
@@ -48,6 +55,7 @@ class World:
         if self.with_pitcher:
             self.place("table", props.SHAPES["table"].pose)
             self._object[:] = object_pose[TO_MUJOCO]
+            self.model.body_gravcomp[self._held] = 1.0
             self._carry()
         mujoco.mj_forward(self.model, self.data)
 
@@ -65,8 +73,28 @@ class World:
 
     @property
     def in_contact(self) -> bool:
-        """Whether the robot touches anything, or itself."""
-        return bool(self.data.ncon and self._is_robot[self.data.contact.geom].any())
+        """Whether the robot touches anything, or itself. Fingers that are closing may touch the object."""
+        return bool(self.data.ncon and (self._is_robot[self.data.contact.geom].any(axis=1) & ~self._grips()).any())
+
+    @property
+    def object_is_touched(self) -> bool:
+        """By fingers that are closing."""
+        return bool(self.data.ncon and self._grips().any())
+
+    @property
+    def object_is_moving(self) -> bool:
+        """In the unseen hand."""
+        return self._carried is not self._carried_to
+
+    @property
+    def object_is_held(self) -> bool:
+        """By the robot's contacts, and nothing else."""
+        pairs = self.data.contact.geom[self._is_object[self.data.contact.geom].any(axis=1)]
+        return bool(len(pairs) and self._is_robot[pairs].any(axis=1).all() and not self.data.eq_active.any())
+
+    def _grips(self) -> Array:
+        pairs, closing = self.data.contact.geom, self._commands[self._driven :].max() > CLOSING
+        return self._is_finger[pairs].any(axis=1) & self._is_object[pairs].any(axis=1) & closing
 
     def command_base(self, forward: float, left: float, turn: float) -> None:
         self._commands[:3] = forward, left, turn
@@ -74,11 +102,16 @@ class World:
     def command_arm(self, velocities: Array) -> None:
         self._commands[3 : self._driven] = velocities
 
-    def command_fingers(self, positions: Array) -> None:
+    def command_fingers(self, positions: Array | float) -> None:
         self._commands[self._driven :] = positions
 
     def carry_object_to(self, pose: Array) -> None:
+        if not self.data.eq_active.any():
+            self._carried, self.data.eq_active[:], self.model.body_gravcomp[self._held] = self.object_pose, True, 1.0
         self._carried_to = pose
+
+    def let_object_go(self) -> None:
+        self.data.eq_active[:], self.model.body_gravcomp[self._held] = False, 0.0
 
     def place(self, name: str, pose: Array) -> None:
         """Bring one of the props into the world, or move it."""

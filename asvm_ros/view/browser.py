@@ -46,6 +46,11 @@ class Browser:
         if move_object:
             gui.add_markdown("Drag an arrow to move the pitcher, or a ring to turn it.")
 
+    def add_speed_choice(self) -> Callable[[], float]:
+        """Returns what gives the chosen share of real time."""
+        slider = self._server.gui.add_slider("Speed", 0.05, 1.0, 0.05, 1.0, hint="under 1 is slow motion")
+        return lambda: float(slider.value)
+
     def teach(self, actions: Actions, planar: bool) -> None:
         self._panel = TeachingPanel(self._server, actions, planar)
 
