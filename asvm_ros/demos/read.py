@@ -67,13 +67,7 @@ def usable_takes(path: str | PathLike[str], reading: Reading, progress: Progress
 
 
 def read_entries(path: str | PathLike[str], reading: Reading, progress: Progress) -> Iterator[Entry]:
-    root = Path(path).expanduser()
-    try:
-        files = list(_labelled_files(root))
-    except OSError as error:
-        raise DemoError(f"{error.filename}: {error.strerror}") from error
-    if len(files) > MAX_FILES:
-        raise DemoError(f"{root}: holds {len(files)} files of takes; the limit is {MAX_FILES}")
+    files = _files(path)
     for number, (file, label) in enumerate(files, 1):
         progress(f"reading {number}/{len(files)}: {file}", (number - 1) / len(files))
         try:
@@ -82,6 +76,12 @@ def read_entries(path: str | PathLike[str], reading: Reading, progress: Progress
             yield Entry(str(file), label, problem=error)
         else:
             yield from (_cleaned(in_metres(recording, reading.units), label) for recording in recordings)
+
+
+def read_recordings(path: str | PathLike[str], reading: Reading) -> Iterator[Recording]:
+    """As they are, with no cleaning."""
+    for file, _ in _files(path):
+        yield from (in_metres(recording, reading.units) for recording in _recordings(file, reading))
 
 
 def compare(entries: list[Entry]) -> None:
@@ -116,6 +116,16 @@ def _cleaned(recording: Recording, label: str) -> Entry:
     except DemoError as error:
         entry.problem = error
     return entry
+
+
+def _files(path: str | PathLike[str]) -> list[tuple[Path, str]]:
+    try:
+        files = list(_labelled_files(root := Path(path).expanduser()))
+    except OSError as error:
+        raise DemoError(f"{error.filename}: {error.strerror}") from error
+    if len(files) > MAX_FILES:
+        raise DemoError(f"{root}: holds {len(files)} files of takes; the limit is {MAX_FILES}")
+    return files
 
 
 def _labelled_files(root: Path) -> Iterator[tuple[Path, str]]:

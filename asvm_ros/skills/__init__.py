@@ -1,0 +1,1 @@
+"""Skills beyond reaching, on the same robot."""
