@@ -20,10 +20,13 @@ if TYPE_CHECKING:
     from asvm_ros.learning.training import train
     from asvm_ros.motion.model import Model, load
     from asvm_ros.motion.reacher import Reacher
+    from asvm_ros.skills.ballistics import learn_ballistics
+    from asvm_ros.skills.flight import Flight
 
 __all__ = [
     "AsvmError",
     "DemoError",
+    "Flight",
     "LeftOutWarning",
     "Model",
     "ModelError",
@@ -33,6 +36,7 @@ __all__ = [
     "TrainingError",
     "UncertifiedWarning",
     "find_traps",
+    "learn_ballistics",
     "load",
     "read_demos",
     "train",
@@ -47,6 +51,8 @@ _MODULES = {
     "Model": "motion.model",
     "load": "motion.model",
     "Reacher": "motion.reacher",
+    "learn_ballistics": "skills.ballistics",
+    "Flight": "skills.flight",
 }
 
 

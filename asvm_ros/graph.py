@@ -44,6 +44,18 @@ def simulation(model: str | None, browser: bool = True, port: int = 8080, split:
     ]
 
 
+def catching(
+    thing: str, model: str | None, browser: bool = True, port: int = 8080, split: bool = False
+) -> list[Program]:
+    """The simulation, with an object thrown at the robot in place of the table."""
+    from asvm_ros.sim.example import example_flights, example_model
+    from asvm_ros.sim.things import THINGS
+
+    added: Parameters = {"throws": thing, "flights": example_flights(THINGS[thing]), "draggable": False}
+    whole = simulation(model or example_model(THINGS[thing]), browser, port, split)
+    return [Program(name, parameters | added) for name, parameters in whole]
+
+
 def own_robot(
     robot: str, model: str | None, browser: bool = True, port: int = 8080, split: bool = False
 ) -> list[Program]:

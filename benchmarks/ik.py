@@ -50,7 +50,7 @@ def with_pink() -> Step:
 
 
 def with_mink() -> Step:
-    model = build_model(ROBOT, with_pitcher=False)
+    model = build_model(ROBOT, None)
     configuration, positions = mink.Configuration(model), np.zeros(model.nq)
     task = mink.FrameTask(ROBOT.tool_frame, "body", position_cost=1.0, orientation_cost=0.25, gain=DT)
     task.set_target(mink.SE3(GOAL[[6, 3, 4, 5, 0, 1, 2]]))

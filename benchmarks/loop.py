@@ -27,7 +27,7 @@ from asvm_ros.nodes.pacing import ask_for_prompt_wake_ups, run_paced
 from asvm_ros.nodes.simulator import Simulator
 from asvm_ros.nodes.wiring import Callback, Wiring
 from asvm_ros.processes import Graph, own_domain
-from asvm_ros.sim import pitcher
+from asvm_ros.sim import things
 from asvm_ros.sim.example import example_model
 from asvm_ros.sim.teacher import write_takes
 
@@ -58,7 +58,7 @@ def run(nodes: list[Any], ticks: int, ready: Callable[[], bool]) -> dict[str, fl
         if count >= 0:
             starts[count] = perf_counter()
         if count % 20 == 0:
-            simulator.world.carry_object_to(advanced(pitcher.START, sway, np.sin(count / 1000)))
+            simulator.world.carry_object_to(advanced(things.START, sway, np.sin(count / 1000)))
         simulator.tick()
         count += count >= 0 or ready()
 

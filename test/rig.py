@@ -57,7 +57,7 @@ class Rig:
         self.executor, self.nodes = EventsExecutor(context=self.context), []
         for node in (self.simulator, self.controller, self.ik, self.probe):
             self.add(node)
-        if self.world.with_pitcher:
+        if self.world.obstacles:
             self.wait(lambda: len(self.controller.senses.scene.at(0.0).solids), ticking=False)
 
     def _relay(self, source, target, kind, topic):

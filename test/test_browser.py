@@ -13,7 +13,7 @@ from asvm_ros.arrays import lengths
 from asvm_ros.motion.poses import to_world
 from asvm_ros.nodes.operator import operate
 from asvm_ros.processes import Graph
-from asvm_ros.sim import pitcher
+from asvm_ros.sim import things
 from asvm_ros.view import browser, drawing, teaching
 
 WIDTH, HEIGHT = 1200, 600
@@ -77,7 +77,7 @@ def test_dragging_the_pitcher_changes_the_grasp(pitcher_file):
         def drag_along_x():
             grip = operator.pose("object_pose")[:3] + [0.25, 0, 0]
             page.drag(grip, grip + [0.05, 0, 0], grip + [0.1, 0, 0])
-            return operator.pose("object_pose")[0] > pitcher.START[0] + 0.03
+            return operator.pose("object_pose")[0] > things.START[0] + 0.03
 
         def turn_by_the_ring():
             centre, bearings = operator.pose("object_pose")[:3], np.linspace(np.pi / 4, np.pi / 4 - 3, 8) + yaw()
@@ -144,7 +144,7 @@ def test_takes_drawn_with_the_mouse_are_learned_and_run(tmp_path):
         page.eye = drawing.ABOVE, drawing.LOOK_AT
         page.shows("ready")
         for name, end in ends.items():
-            page.page.locator("input:enabled:not([type=checkbox]):visible").fill(name)
+            page.page.locator(".mantine-TextInput-input:enabled").fill(name)
             stroke = drawing.CENTRE + end + np.linspace([0.3, -0.2, 0], [0, 0, 0], 6)
 
             def drawn(name=name, stroke=stroke):

@@ -7,7 +7,7 @@ from synthetic import motion
 from asvm_ros import Reacher, load, read_demos, train
 from asvm_ros.arrays import lengths
 from asvm_ros.motion.poses import IDENTITY, compose
-from asvm_ros.sim import pitcher
+from asvm_ros.sim import things
 from asvm_ros.sim.episode import Episode
 from asvm_ros.sim.scenarios import run_episodes
 from asvm_ros.sim.simulation import Simulation
@@ -64,7 +64,7 @@ def test_a_free_pitcher_in_the_closed_hand_is_not_dragged_along(pitcher_model):
     episode.run(10_000)
     assert simulation.reacher.hand.state == "holding" and simulation.world.object_is_touched
     assert np.abs(simulation.world.q - before).max() < 1e-3
-    assert lengths(simulation.world.object_pose[:3] - pitcher.START[:3]) < 0.025  # it swings a little round its handle
+    assert lengths(simulation.world.object_pose[:3] - things.START[:3]) < 0.025  # it swings a little round its handle
 
 
 def test_disturbed_episodes_lift_the_pitcher_and_fingers_on_a_clock_do_not(pitcher_model):

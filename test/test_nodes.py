@@ -19,7 +19,7 @@ from asvm_ros.nodes.markers import shape_marker
 from asvm_ros.nodes.messages import fill_pose
 from asvm_ros.nodes.trainer import Trainer
 from asvm_ros.nodes.viewer import Viewer
-from asvm_ros.sim import pitcher
+from asvm_ros.sim import things
 from asvm_ros.sim.episode import nearest_grasp
 
 
@@ -40,7 +40,7 @@ def start(pitcher_file):
 
 def arrive(rig):
     rig.wait(lambda: rig.texts["status"] == "arrived")
-    miss = nearest_grasp(rig.world.tool_pose, rig.world.object_pose, pitcher.true_grasps())
+    miss = nearest_grasp(rig.world.tool_pose, rig.world.object_pose, things.PITCHER.true_grasps)
     assert miss.within_tolerance
     return miss.grasp
 
@@ -56,7 +56,7 @@ def test_it_reaches_and_changes_grasp_when_the_object_turns(start):
     rig.run(0.5)
     assert (rig.texts["status"], rig.texts["grasp"]) == ("reaching", "handle")
     goal, push = PoseStamped(), WrenchStamped()
-    fill_pose(goal.pose, advanced(pitcher.START, np.array([0, 0.1, 0, 0, 0, 3.0]), 1.0))
+    fill_pose(goal.pose, advanced(things.START, np.array([0, 0.1, 0, 0, 0, 3.0]), 1.0))
     push.wrench.force.y = 250.0
     publish(rig, "sim/set_object_pose", goal)
     publish(rig, "sim/push", push)
@@ -76,13 +76,13 @@ def test_it_lifts_keeps_its_grip_through_a_stop_and_a_new_model_and_releases(sta
     assert rig.set(model=pitcher_file, disabled_grasps=[rig.texts["grasp"]]).successful
     assert not rig.set(model="").successful
     rig.run(0.5)
-    assert rig.world.object_is_held and rig.world.object_pose[2] == pytest.approx(pitcher.START[2] + 0.1, abs=0.01)
+    assert rig.world.object_is_held and rig.world.object_pose[2] == pytest.approx(things.START[2] + 0.1, abs=0.01)
     assert rig.set(lift=0).successful
     rig.wait(lambda: rig.texts["hand"] == "holding")
     assert rig.call(Trigger, "controller/release", Trigger.Request()).success
     rig.run(0.5)
     assert (rig.texts["hand"], rig.texts["status"], rig.world.object_is_touched) == ("open", "stopped: held", False)
-    assert lengths(rig.world.object_pose[:3] - pitcher.START[:3]) < 0.025
+    assert lengths(rig.world.object_pose[:3] - things.START[:3]) < 0.025
 
 
 def test_the_ik_follows_no_twist_while_no_watchdog_is_connected(start):
@@ -257,7 +257,7 @@ def test_cmd_vel_is_in_the_frame_of_a_turned_base(start):
 
 def test_an_obstacle_on_the_topic_blocks_a_grasp_until_it_is_deleted(start):
     rig = start(speed_scale=0.1)
-    place = compose(pitcher.START, pitcher.true_grasps()["handle"])
+    place = compose(things.START, things.PITCHER.true_grasps["handle"])
     marker = shape_marker("test", 1, Shape(SPHERE, np.full(3, 0.1), place), "world")
     rig.wait(lambda: rig.texts["grasp"] == "handle")
     publish(rig, "obstacles", MarkerArray(markers=[Marker(type=Marker.ARROW), marker]))
@@ -265,7 +265,7 @@ def test_an_obstacle_on_the_topic_blocks_a_grasp_until_it_is_deleted(start):
     rig.wait(lambda: "not CUBE" in getattr(rig.diagnostics.get("/asvm/controller"), "message", ""), 1.0)
     marker.action = Marker.DELETE
     publish(rig, "obstacles", MarkerArray(markers=[marker]))
-    rig.wait(lambda: len(rig.controller.senses.scene.at(rig.world.time).solids) == 1 + len(pitcher.shapes()), 1.0)
+    rig.wait(lambda: len(rig.controller.senses.scene.at(rig.world.time).solids) == 1 + len(things.PITCHER.shapes), 1.0)
 
 
 def test_a_model_with_no_object_lives_in_the_frame_of_the_mount_at_the_start(start, tmp_path):
@@ -288,4 +288,4 @@ def test_the_viewer_publishes_markers(start):
     assert [marker.text for marker in markers if marker.ns == "names"] == ["body", "handle", "top"]
     assert {marker.ns for marker in markers} == {"scene", "grasps", "names", "takes", "path"}
     [top] = [marker.pose.position for marker in markers if marker.ns == "grasps" and marker.id == 2]
-    assert [top.x, top.y, top.z] == pytest.approx(compose(pitcher.START, IDENTITY + 0.23 * np.eye(7)[2])[:3], abs=0.005)
+    assert [top.x, top.y, top.z] == pytest.approx(compose(things.START, IDENTITY + 0.23 * np.eye(7)[2])[:3], abs=0.005)

@@ -20,8 +20,8 @@ from asvm_ros.nodes.messages import fill_pose
 from asvm_ros.nodes.operator import operate
 from asvm_ros.nodes.wiring import Wiring
 from asvm_ros.robot.robot_file import load_robot
+from asvm_ros.sim import things
 from asvm_ros.sim.episode import nearest_grasp
-from asvm_ros.sim.pitcher import true_grasps
 
 UR5 = next(file.locate() for file in files("example-robot-data") if file.name == "ur5_robot.urdf")
 JOINTS = ["elbow_joint", "shoulder_lift_joint", "shoulder_pan_joint", "wrist_1_joint", "wrist_2_joint", "wrist_3_joint"]
@@ -55,7 +55,7 @@ def test_a_ur5_in_another_process_reaches_the_pitcher(tmp_path, pitcher_file, ou
             assert max(separation(before, operator.pose("ee_pose"))) < 1e-6
             subprocess.run([*asvm, "activate"], check=True)
             operator.wait_for("arrival", lambda: operator.texts["status"] == "arrived", 60)
-            assert nearest_grasp(operator.pose("ee_pose"), OBJECT, true_grasps()).within_tolerance
+            assert nearest_grasp(operator.pose("ee_pose"), OBJECT, things.PITCHER.true_grasps).within_tolerance
             subprocess.run([*asvm, "hold"], check=True)
             operator.wait_for("the hold", lambda: operator.texts["status"] == "stopped: held")
     finally:

@@ -12,7 +12,7 @@ from asvm_ros.arrays import lengths
 from asvm_ros.nodes.operator import operate
 from asvm_ros.nodes.sampling import Sampler
 from asvm_ros.processes import Graph, own_domain
-from asvm_ros.sim import pitcher
+from asvm_ros.sim import things
 from asvm_ros.sim.episode import nearest_grasp
 
 
@@ -41,7 +41,7 @@ def test_each_node_works_in_a_process_of_its_own(pitcher_file, use_sim_time):
     with split_graph(pitcher_file, use_sim_time=use_sim_time) as running, operate(running.check) as operator:
         operator.wait_for("arrival", lambda: operator.texts["status"] == "arrived")
         assert nearest_grasp(
-            operator.pose("ee_pose"), operator.pose("object_pose"), pitcher.true_grasps()
+            operator.pose("ee_pose"), operator.pose("object_pose"), things.PITCHER.true_grasps
         ).within_tolerance
     assert [process.returncode for process in running.processes.values()] == [0] * 4
 
@@ -66,7 +66,7 @@ def test_the_robot_stops_when_a_node_ends(pitcher_file, victim, number, leave_ou
             running.processes[victim].send_signal(number)
         assert running.processes[victim].wait(30) == (-number if number == signal.SIGKILL else 0)
         operator.wait_for("the stop", lambda: speed() < 1e-4, 30)
-        assert lengths(operator.pose("object_pose")[:3] - pitcher.START[:3]) < 1e-3
+        assert lengths(operator.pose("object_pose")[:3] - things.START[:3]) < 1e-3
         still = joint_speed(operator)
         operator.pause(0.3)
         assert still() < 1e-4

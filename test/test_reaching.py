@@ -16,7 +16,8 @@ from asvm_ros.robot.description import Robot
 from asvm_ros.robot.ik import InverseKinematics
 from asvm_ros.robot.kinematics import Kinematics
 from asvm_ros.robot.scout import Scout
-from asvm_ros.sim import disturbances, pitcher
+from asvm_ros.sim import disturbances, things
+from asvm_ros.sim.camera import POOR_CAMERA
 from asvm_ros.sim.episode import Episode
 from asvm_ros.sim.scenarios import run_episodes, run_in_parallel
 from asvm_ros.sim.simulation import Simulation
@@ -39,7 +40,7 @@ def grasps_taken(log):
 
 
 def turned(angle):
-    return advanced(pitcher.START, np.array([0, 0, 0, 0, 0, angle]), 1.0)
+    return advanced(things.START, np.array([0, 0, 0, 0, 0, angle]), 1.0)
 
 
 def out_of_reach(episode, rng):
@@ -150,7 +151,7 @@ def test_it_does_not_dither_on_a_boundary(pitcher_model):
 
 
 def test_with_a_poor_camera_it_settles_and_nothing_drifts(simulation):
-    simulation.reset(camera=disturbances.POOR_CAMERA)
+    simulation.reset(camera=POOR_CAMERA)
     log, episode = recorded(simulation), Episode(simulation)
     assert episode.run_to_rest().succeeded
     arrived = len(log)
@@ -164,7 +165,7 @@ def test_the_hand_keeps_up_with_a_moving_object(simulation):
     episode = Episode(simulation)
     episode.run_to_rest()
     for tick in range(1200):
-        simulation.world.carry_object_to(pitcher.START + [0, 2e-4 * tick, 0, 0, 0, 0, 0])
+        simulation.world.carry_object_to(things.START + [0, 2e-4 * tick, 0, 0, 0, 0, 0])
         episode.run(1)
     assert episode.miss.distance < 0.003  # without the object's velocity it would trail by 3 cm
     assert not episode.collided

@@ -28,7 +28,7 @@ from asvm_ros.nodes.operator import operate
 from asvm_ros.nodes.simulator import TEACHING_PLACE
 from asvm_ros.processes import Graph
 from asvm_ros.robot.description import Robot
-from asvm_ros.sim import pitcher
+from asvm_ros.sim import things
 from asvm_ros.sim.guidance import Guidance
 from asvm_ros.sim.world import World
 
@@ -38,7 +38,7 @@ STATUS = "recorder/status"
 
 @pytest.fixture
 def limp():
-    world = World(Robot(), with_pitcher=True)
+    world = World(Robot(), things.PITCHER)
     world.reset(np.append(TEACHING_PLACE, world.robot.home))
     guidance = Guidance(world)
     guidance.begin()
@@ -56,7 +56,7 @@ def limp():
 @pytest.mark.parametrize("name", ["handle", "top"])
 def test_a_pull_leads_the_limp_arm_to_a_grasp_and_leaves_the_base(limp, name):
     world, lead = limp
-    grasp = compose(pitcher.START, pitcher.true_grasps()[name])
+    grasp = compose(things.START, things.PITCHER.true_grasps[name])
     lead(compose(grasp, IDENTITY - [0, 0, 0.08, 0, 0, 0, 0]))
     lead(grasp)
     assert max(separation(world.tool_pose, grasp)) < 0.004
@@ -244,6 +244,6 @@ def test_with_no_robot_the_command_records_the_simulated_one(tmp_path):
         )
         operator.pause(0.3)
     [take] = read_demos(tmp_path)
-    assert take.in_object_frame and lengths(take.positions[-1] + pitcher.START[:3] - end[:3]) < 0.01
+    assert take.in_object_frame and lengths(take.positions[-1] + things.START[:3] - end[:3]) < 0.01
     with open_bag(Path(take.source)) as bag:
         assert bag.counts["/asvm/joint_states"] > 100

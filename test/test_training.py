@@ -12,7 +12,7 @@ from asvm_ros.demos.clean import clean
 from asvm_ros.demos.take import Recording
 from asvm_ros.learning import seds
 from asvm_ros.learning.audit import take_errors
-from asvm_ros.sim.pitcher import true_grasps
+from asvm_ros.sim import things
 
 
 def paused():
@@ -94,7 +94,7 @@ def test_a_far_query_leads_home_at_a_taught_speed(pitcher_model, distance):
 
 
 def test_the_pitcher_model_has_the_true_grasps(pitcher_model):
-    truth = np.array([true_grasps()[name] for name in pitcher_model.grasps])
+    truth = np.array([things.PITCHER.true_grasps[name] for name in pitcher_model.grasps])
     assert lengths(pitcher_model.attractors - truth[:, :3]).max() < 0.002
     assert np.abs((pitcher_model.orientations * truth[:, 3:]).sum(axis=1)).min() > np.cos(np.radians(1) / 2)
     assert pitcher_model.select(pitcher_model.attractors).tolist() == [0, 1, 2]

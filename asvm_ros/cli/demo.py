@@ -17,9 +17,9 @@ from asvm_ros.cli.up import until_stopped
 from asvm_ros.motion.poses import advanced
 from asvm_ros.nodes.operator import Operator, operate
 from asvm_ros.processes import Graph, own_domain
+from asvm_ros.sim import things
 from asvm_ros.sim.episode import TIME_LIMIT, Miss, nearest_grasp
 from asvm_ros.sim.lifting import HOLD_TIME, LIFT, RAISED
-from asvm_ros.sim.pitcher import true_grasps
 from asvm_ros.sim.teacher import write_takes
 
 MID_REACH = 0.75  # of the first distance to a grasp
@@ -57,7 +57,7 @@ def run(options: Namespace) -> int:
 def _disturbed_reach(operator: Operator) -> dict[str, Any]:
     def miss() -> Miss:
         """From the pitcher's true grasps, not the learned ones."""
-        return nearest_grasp(operator.pose("ee_pose"), operator.pose("object_pose"), true_grasps())
+        return nearest_grasp(operator.pose("ee_pose"), operator.pose("object_pose"), things.PITCHER.true_grasps)
 
     at_first = miss().distance
     operator.wait_for("the robot to set off", lambda: miss().distance < MID_REACH * at_first, TIME_LIMIT)

@@ -16,7 +16,7 @@ from asvm_ros.errors import AsvmError
 from asvm_ros.graph import RECORDED_TOPICS
 
 PROGRAMS = ("loop", "control", "simulator", "controller", "ik", "watchdog", "trainer", "recorder", "viewer")
-SCENARIOS = ("reach", "switch", "obstacles", "grasp")
+SCENARIOS = ("reach", "switch", "obstacles", "grasp", "catch")
 
 
 def parser() -> argparse.ArgumentParser:
@@ -64,6 +64,7 @@ def parser() -> argparse.ArgumentParser:
 
     up = command("up", "run the ROS graph until stopped", "--model", "--headless", "--port")
     up.add_argument("--robot", metavar="MY.yaml", help="drive this robot, with no simulator")
+    up.add_argument("--catch", choices=["pitcher", "glass"], help="throw this at the simulated robot, again and again")
     up.add_argument("--params-file", metavar="YAML", help="node parameters, in place of config/asvm.yaml")
     up.add_argument("--split", action="store_true", help="give each node a process of its own")
 

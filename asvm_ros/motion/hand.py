@@ -10,7 +10,7 @@ from asvm_ros.motion.poses import compose, displacement, inverse_pose, separatio
 from asvm_ros.motion.reach_law import MAX_ACCELERATION, POSITION_GAIN, TURN_GAIN, approach
 from asvm_ros.motion.vectors import capped, scaled, vector_at
 
-HOLDING = ("holding", "lifting", "lifted")  # the other states are "open" and "closing"
+HOLDING = ("holding", "lifting", "lifted", "catching")  # in the others, "open" and "closing", the object is an obstacle
 GAIN = 25.0  # 1/s, of the fingers' own dynamics
 SETTLED = 0.01  # of their travel
 GRIP_TIME = 0.3  # s from arrival until the object counts as held

@@ -85,6 +85,10 @@ class Reacher:
         self._grasps[:, MISSED_BY] = 0.0
 
     @property
+    def allowed(self) -> Array:
+        return self._grasps[:, ALLOWED]
+
+    @property
     def has_alternative(self) -> bool:
         """Whether the robot has a choice of grasps that it has not missed."""
         return bool(self._grasps[self._grasps[:, MISSED_BY] == 0, ALLOWED].sum() > 1)

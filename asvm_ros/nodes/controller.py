@@ -1,7 +1,6 @@
 """The controller node: joint states and the object's pose in, a twist out."""
 
 from array import array
-from functools import partial
 from math import inf
 from typing import Any
 
@@ -15,15 +14,17 @@ from std_srvs.srv import Trigger
 from asvm_ros.arrays import Array
 from asvm_ros.errors import AsvmError, RobotError
 from asvm_ros.graph import OBJECT_IN_WORLD
-from asvm_ros.motion.hand import Hand
+from asvm_ros.motion.hand import HOLDING, Hand
 from asvm_ros.motion.poses import STILL
-from asvm_ros.motion.reacher import Reacher, compile_tick, load_for_robot
+from asvm_ros.motion.reacher import Command, Reacher, compile_tick, load_for_robot
 from asvm_ros.nodes.health import Health
 from asvm_ros.nodes.messages import fill_pose, fill_twist, stamp
 from asvm_ros.nodes.parameters import checked, declare, fixed
 from asvm_ros.nodes.senses import MAX_INTERVAL, Senses
 from asvm_ros.nodes.wiring import LATCHED, Callback, Latch, Wiring
 from asvm_ros.robot.scout import Scout
+from asvm_ros.skills.ballistics import learn_ballistics
+from asvm_ros.skills.catcher import Catcher
 
 TOOL_PERIOD = 0.0045  # s: ee_pose is for recording and watching, and 200 Hz serves that
 MAX_LIFT = 0.5  # m
@@ -45,6 +46,8 @@ class Controller(LifecycleNode):
         self._inactive, self._closure = "not activated", -1.0
         self._tool_sent_at = -inf
         self._scout = Scout(self.senses.kinematics)
+        self._catcher: Catcher | None = None
+        self._ballistics = learn_ballistics(flights) if (flights := fixed(self, "flights", "")) else None
         compile_tick()
 
         self._twist, self._pose, self._fingers = TwistStamped(), PoseStamped(), Float64MultiArray()
@@ -52,8 +55,8 @@ class Controller(LifecycleNode):
         self._send_twist = wiring.publisher(self, TwistStamped, "cmd_twist")
         self._send_tool = wiring.publisher(self, PoseStamped, "ee_pose")
         self._send_fingers = wiring.publisher(self, Float64MultiArray, self.senses.robot.topic("hand_commands"))
-        if self.senses.robot.camera:
-            self.senses.on_object = partial(self._send_pose, wiring.publisher(self, PoseStamped, OBJECT_IN_WORLD))
+        self._send_object = self.senses.robot.camera and wiring.publisher(self, PoseStamped, OBJECT_IN_WORLD)
+        self.senses.on_object = self._on_object
         self._anchor_publisher = self.create_publisher(PoseStamped, "fixed_frame", LATCHED)
 
         defaults = {
@@ -113,16 +116,29 @@ class Controller(LifecycleNode):
         fill_pose(self._pose.pose, pose)
         send(self._pose)
 
+    def _on_object(self, pose: Array, time: float) -> None:
+        if self._catcher:
+            self._catcher.see(pose, time)
+        if self._send_object:
+            self._send_pose(self._send_object, pose, time)
+
     def _follow(self, reacher: Reacher, tool: Array, fixed_frame: Array, now: float) -> None:
-        senses = self.senses
-        frame, frame_twist, solids = seen = senses.scene.at(now, None if reacher.model.in_object_frame else fixed_frame)
-        interval = 1e-3 if self._commanded_at is None else min(abs(now - self._commanded_at), MAX_INTERVAL)
-        command = reacher.step(tool, frame, interval, frame_twist, solids, senses.joints.q)
+        q, interval = self.senses.joints.q, 1e-3
+        if self._commanded_at is not None:
+            interval = min(abs(now - self._commanded_at), MAX_INTERVAL)
+        if self._catcher:
+            self._obey(reacher, self._catcher.step(q, tool, now, interval), "catching", now)
+            return
+        frame, twist, solids = seen = self.senses.scene.at(now, None if reacher.model.in_object_frame else fixed_frame)
+        command = reacher.step(tool, frame, interval, twist, solids, q)
+        self._obey(reacher, command, reacher.hand.state, now)
+        self._scout.look_ahead(command, q, seen)
+
+    def _obey(self, reacher: Reacher, command: Command, hand: str, now: float) -> None:
+        self._close_hand(command.closure, hand)
         self._command(command.twist, now)
-        self._close_hand(reacher)
         self._grasp.set(reacher.model.grasps[command.grasp] if command.grasp >= 0 else "")
         self._status.set(command.status)
-        self._scout.look_ahead(command, senses.joints.q, seen)
 
     def _problem(self, now: float) -> str:
         if self._reacher is None:
@@ -147,6 +163,8 @@ class Controller(LifecycleNode):
             if self._reacher is not None:
                 self._reacher.reset()
                 self._scout.reset()
+            if self._catcher:
+                self._catcher.reset()
         self._status.set(f"stopped: {reason}")
 
     def _command(self, twist: Array, now: float) -> None:
@@ -155,10 +173,9 @@ class Controller(LifecycleNode):
         fill_twist(self._twist.twist, twist.tolist())
         self._send_twist(self._twist)
 
-    def _close_hand(self, reacher: Reacher) -> None:
-        robot, closure = self.senses.robot, reacher.hand.closure
-        self._hand.set(reacher.hand.state)
-        self.senses.holding = reacher.hand.holds
+    def _close_hand(self, closure: float, state: str) -> None:
+        robot, self.senses.holding = self.senses.robot, state in HOLDING
+        self._hand.set(state)
         if closure != self._closure and robot.finger_commands:
             self._fingers.data = array("d", [closure * robot.finger_travel] * robot.finger_commands)
             self._send_fingers(self._fingers)
@@ -186,9 +203,13 @@ class Controller(LifecycleNode):
         closes, lift = checked("close_hand", settings["close_hand"], bool), settings["lift"]
         if lift and checked("lift", lift, float) > MAX_LIFT:
             raise RobotError(f"parameter lift is {lift}; it must be {MAX_LIFT} m at most")
-        reacher = self._reacher
+        reacher, catcher = self._reacher, self._catcher
         if "model" in changes:
+            if catcher and catcher.closure:
+                raise RobotError("the hand has caught the object; release it before the model is changed")
             reacher = self._load(path) if path else None
+            known = self._ballistics
+            catcher = Catcher(reacher.model, known, self.senses.kinematics) if reacher and known else None
         if reacher is None and self._reacher is not None and self._reacher.hand.carries:
             raise RobotError("the hand carries the object; release it before the model is taken away")
         if reacher is not None:
@@ -196,7 +217,9 @@ class Controller(LifecycleNode):
             reacher.set_speed_scale(scale)
             reacher.closes_hand, reacher.lift = closes, float(lift or 0)
             self._scout.serve(reacher)
-        self._settings, self._reacher = settings, reacher
+            if catcher:
+                catcher.restrict(reacher.allowed, scale)
+        self._settings, self._reacher, self._catcher = settings, reacher, catcher
         if "model" in changes:
             self._model_path.set(path, even_if_same=True)
 
@@ -229,8 +252,12 @@ class Controller(LifecycleNode):
         """It holds still too, or it would grasp again at once."""
         self._on_hold(request, response)
         if self._reacher is not None:
-            self._reacher.hand, self._closure = Hand(), -1.0
-            self._close_hand(self._reacher)
+            self._reacher.hand = Hand()
+        if self._catcher:
+            self._catcher.closure = 0.0
+            self._catcher.reset()
+        self._closure = -1.0  # someone else may have closed the fingers
+        self._close_hand(0.0, "open")
         return response
 
     def _describe(self) -> tuple[str, dict[str, str]]:

@@ -14,18 +14,21 @@ from std_msgs.msg import Float64MultiArray
 from std_srvs.srv import Trigger
 from visualization_msgs.msg import MarkerArray
 
+from asvm_ros.arrays import Array
+from asvm_ros.errors import RobotError
 from asvm_ros.nodes.health import Health
 from asvm_ros.nodes.markers import OBJECT_FRAME, shape_marker
 from asvm_ros.nodes.messages import Refused, fill_pose, read_pose, read_vectors, require_finite, require_frame, stamp
 from asvm_ros.nodes.parameters import fixed
 from asvm_ros.nodes.wiring import LATCHED, Latch, Wiring
 from asvm_ros.robot.description import Robot
-from asvm_ros.sim import pitcher
+from asvm_ros.sim import things
+from asvm_ros.sim.camera import FAST_CAMERA, Camera, Feed
 from asvm_ros.sim.guidance import Guidance
 from asvm_ros.sim.mujoco_model import TIMESTEP
+from asvm_ros.sim.throws import Thrower
 from asvm_ros.sim.world import World
 
-CAMERA_TICKS = 10  # between two poses of the object
 SILENCE = 100  # ticks
 TEACHING_PLACE = (0.58, 0.1, 0.0)  # of the base, from which the arm reaches the pitcher
 MAX_PUSH = 1000.0  # N or N·m
@@ -39,11 +42,16 @@ class Simulator(Node):
     def __init__(self, wiring: Wiring, **options: Any) -> None:
         super().__init__("simulator", **options)
         self._robot, self._wiring = Robot(), wiring
-        self.world = World(self._robot, fixed(self, "pitcher", True))
+        thing, thrown = things.PITCHER if fixed(self, "pitcher", True) else None, fixed(self, "throws", "")
+        if thrown and thrown not in things.THINGS:
+            raise RobotError(f"parameter throws is {thrown!r}; choose from {', '.join(things.THINGS)}")
+        self.world = World(self._robot, things.THINGS.get(thrown, thing), with_table=not thrown)
+        self._thrower = Thrower(self.world) if thrown else None
+        self._feed = Feed[tuple[float, Array]](FAST_CAMERA if thrown else Camera())
         self._guidance, self._mode, self._commanded_at = Guidance(self.world), Latch(self, "~/mode"), -inf
         self._mode.set("driven")
         if fixed(self, "guided", False):
-            if self.world.with_pitcher:
+            if self.world.thing:
                 self.world.reset(np.append(TEACHING_PLACE, self._robot.home))
             self._guide()
         self.create_service(Trigger, "~/guide", self._on_guide)
@@ -68,7 +76,7 @@ class Simulator(Node):
         ]:
             wiring.subscribe(self, kind, topic, self._health.guarded(topic, callback))
         solids = [(shape, self._robot.world_frame) for shape in self.world.obstacles.values()]
-        solids += [(shape, OBJECT_FRAME) for shape in pitcher.shapes() if self.world.with_pitcher]
+        solids += [(shape, OBJECT_FRAME) for shape in (self.world.thing.shapes if self.world.thing else [])]
         markers = [shape_marker("simulator", index, *solid) for index, solid in enumerate(solids)]
         self.create_publisher(MarkerArray, "obstacles", LATCHED).publish(MarkerArray(markers=markers))
 
@@ -81,6 +89,8 @@ class Simulator(Node):
             world.push(np.zeros(6))
         if self._guidance.active:
             self._guidance.pull()
+        if self._thrower:
+            self._thrower.tick()
         world.step()
         self._contact_ticks += world.in_contact
         if world.object_is_touched and not world.object_is_moving:  # the unseen hand gives it over
@@ -89,9 +99,9 @@ class Simulator(Node):
         stamp(self._joints.header, now)
         if self._send_clock:
             self._send_clock(Clock(clock=self._joints.header.stamp))
-        if world.with_pitcher and self._ticks % CAMERA_TICKS == 1:
-            stamp(self._object.header, now)
-            fill_pose(self._object.pose, world.object_pose)
+        if world.thing and (frame := self._feed.frame(self._ticks - 1, lambda: (now, world.object_pose))):
+            stamp(self._object.header, frame[1][0])
+            fill_pose(self._object.pose, self._feed.noisy(frame[1][1]))
             self._send_object(self._object)
         self._joints.position = array("d", world.positions.tobytes())
         self._joints.velocity = array("d", world.velocities.tobytes())
@@ -118,7 +128,7 @@ class Simulator(Node):
 
     def _on_object(self, message: PoseStamped) -> None:
         require_frame(message.header, self._robot.world_frame)
-        if not self.world.with_pitcher:
+        if not self.world.thing:
             raise Refused("this world has no object")
         self.world.carry_object_to(read_pose(message.pose))
 

@@ -41,7 +41,7 @@ class Viewer(Node):
         self._wiring.subscribe(self, JointState, robot.topic("joint_states"), on_fingers)
         self.create_subscription(String, "model", self._on_model, LATCHED)
         self.create_subscription(PoseStamped, "fixed_frame", self._on_fixed_frame, LATCHED)
-        for topic in ("grasp", "status"):
+        for topic in ("grasp", "status", "hand"):
             self.create_subscription(String, topic, lambda m, name=topic: setattr(self._picture, name, m.data), LATCHED)
         self._desk: Desk | None = None
         self._planar = fixed(self, "planar", False)

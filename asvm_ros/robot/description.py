@@ -31,6 +31,7 @@ class Robot:
     finger_joints: tuple[str, ...] = ("thumb_joint", "index_joint", "middle_joint")
     finger_commands: int = 3  # values in a command of the hand
     finger_travel: float = 0.06  # m, from open to shut
+    finger_speed: float = 0.75  # m/s
     world_frame: str = "world"
     base_frame: str = "base_link"
     mount_frame: str = "arm_mount"

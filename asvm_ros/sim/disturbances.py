@@ -7,15 +7,15 @@ from numpy.random import Generator
 
 from asvm_ros.arrays import Array, lengths, minimum_jerk, unit
 from asvm_ros.motion.poses import IDENTITY, advanced, compose, displacement, to_world
-from asvm_ros.sim import pitcher
+from asvm_ros.sim import things
+from asvm_ros.sim.camera import POOR_CAMERA
 from asvm_ros.sim.episode import Episode
 from asvm_ros.sim.mujoco_model import TIMESTEP
-from asvm_ros.sim.simulation import Camera, Simulation
+from asvm_ros.sim.simulation import Simulation
 
-POOR_CAMERA = Camera(ticks=33, delay=30, noise=0.001, angle_noise=np.radians(0.3))
 TOP_SPEED, TOP_TURN_RATE = 0.3, 2.5  # m/s, rad/s; the latter moves the handle at 0.25 m/s
 # Where the arm can reach the top grasp from beside the table, so that every episode has a solution.
-LOWEST, HIGHEST = np.array([1.6, -0.3, pitcher.START[2]]), np.array([1.85, 0.5, pitcher.START[2] + 0.25])
+LOWEST, HIGHEST = np.array([1.6, -0.3, things.START[2]]), np.array([1.85, 0.5, things.START[2] + 0.25])
 STEP = 5  # ticks between two places of something that moves
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from asvm_ros.arrays import unit
-from asvm_ros.sim import disturbances, pitcher
+from asvm_ros.sim import disturbances, things
 from asvm_ros.sim.episode import Episode, Outcome
 from asvm_ros.sim.mujoco_model import TIMESTEP
 from asvm_ros.sim.simulation import Simulation
@@ -64,7 +64,7 @@ def _run_until_held(episode: Episode, kind: str) -> Outcome:
     while world.time - since < HOLD_TIME + TIMESTEP and not episode.out_of_time:
         episode.run(5)
         miss = miss if episode.simulation.reacher.hand.holds else episode.miss
-        if not (world.object_pose[2] > pitcher.START[2] + RAISED and world.object_is_held):
+        if not (world.object_pose[2] > things.START[2] + RAISED and world.object_is_held):
             since = world.time
     held = world.time - since >= HOLD_TIME
     return Outcome(kind, held, episode.collided, since, miss.grasp, 1e3 * miss.distance, degrees(miss.angle))

@@ -1,11 +1,12 @@
-"""MuJoCo's model: the URDF, with the drives, floor, pitcher and props that a URDF cannot hold."""
+"""MuJoCo's model: the URDF, with the drives, floor, object and props that a URDF cannot hold."""
 
 import mujoco
 
 from asvm_ros.motion.solids import BOX
 from asvm_ros.robot.description import Robot
 from asvm_ros.robot.urdf import attribute, parse
-from asvm_ros.sim import pitcher, props
+from asvm_ros.sim import props
+from asvm_ros.sim.things import Thing
 
 TIMESTEP = 0.001  # s
 ROTOR_INERTIA = 0.01  # kg·m² per N·m of a joint's torque limit
@@ -15,7 +16,7 @@ FINGER_STIFFNESS, FINGER_DAMPING, FINGER_INERTIA = 4000.0, 60.0, 0.2  # N/m, N·
 OFFSTAGE = [0.0, 0.0, -10.0]
 
 
-def build_model(robot: Robot, with_pitcher: bool) -> mujoco.MjModel:
+def build_model(robot: Robot, thing: Thing | None) -> mujoco.MjModel:
     """Each actuator's user data is its speed limit and its acceleration limit."""
     spec = mujoco.MjSpec.from_file(str(robot.urdf))
     spec.compiler.fusestatic = False
@@ -26,8 +27,8 @@ def build_model(robot: Robot, with_pitcher: bool) -> mujoco.MjModel:
     _add_drives(spec, robot)
     spec.add_exclude(bodyname1="arm_link_5", bodyname2="arm_link_7")  # their shapes overlap at the wrist
     spec.worldbody.add_geom(type=mujoco.mjtGeom.mjGEOM_PLANE, size=[0, 0, 1])
-    if with_pitcher:
-        _add_pitcher(spec)
+    if thing:
+        _add_thing(spec, thing)
         for name, shape in props.SHAPES.items():
             kind = mujoco.mjtGeom.mjGEOM_BOX if shape.kind == BOX else mujoco.mjtGeom.mjGEOM_SPHERE
             spec.worldbody.add_body(name=name, mocap=True, pos=OFFSTAGE).add_geom(type=kind, size=shape.size / 2)
@@ -54,9 +55,9 @@ def _add_drives(spec: mujoco.MjSpec, robot: Robot) -> None:
             drive.set_to_velocity(kv=BASE_DRIVE_GAIN)
 
 
-def _add_pitcher(spec: mujoco.MjSpec) -> None:
+def _add_thing(spec: mujoco.MjSpec, thing: Thing) -> None:
     """A free body, tied softly to a carrier that goes where it is told."""
-    body = mujoco.MjSpec.from_file(str(pitcher.URDF)).body("pitcher")
+    body = mujoco.MjSpec.from_file(str(thing.urdf)).body(thing.name)
     held = spec.worldbody.add_frame().attach_body(body, "object/", "")
     held.add_freejoint()
     held.gravcomp = 1.0

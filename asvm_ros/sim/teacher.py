@@ -1,4 +1,4 @@
-"""Synthetic takes of the pitcher: a script that moves a hand roughly as a person would."""
+"""Synthetic takes of an object: a script that moves a hand roughly as a person would."""
 
 from pathlib import Path
 
@@ -8,7 +8,7 @@ from scipy.spatial.transform import Rotation
 from asvm_ros.arrays import Array, arc_length, interpolate, lengths, minimum_jerk
 from asvm_ros.demos.write import write_bag
 from asvm_ros.robot.description import Robot
-from asvm_ros.sim import pitcher
+from asvm_ros.sim import things
 
 HAND_RATE, OBJECT_RATE = 100, 30  # Hz
 END_SPREAD, END_TILT = 0.001, np.radians(0.7)  # m and rad, per axis
@@ -16,14 +16,14 @@ SHAPING, FINGER_GAP, SQUEEZE = 0.12, 0.008, 0.007  # m: of the way; from each fi
 SWAY, SENSOR_NOISE = 0.01, 1e-4  # m
 
 
-def write_takes(folder: Path, takes_per_grasp: int = 8, seed: int = 0) -> None:
-    """A sub-folder per grasp of MCAP bags, which hold the fingers, and the poses of hand and pitcher."""
+def write_takes(folder: Path, takes_per_grasp: int = 8, seed: int = 0, thing: things.Thing = things.PITCHER) -> None:
+    """A sub-folder per grasp of MCAP bags, which hold the fingers, and the poses of hand and object."""
     rng = np.random.default_rng(seed)
-    for name, grasp in pitcher.true_grasps().items():
+    for name, grasp in thing.true_grasps.items():
         for number in range(takes_per_grasp):
             times, poses = _reach(grasp, 2 * np.pi * number / takes_per_grasp, rng)
             place, turn = (
-                pitcher.START[:3] + rng.uniform(-0.2, 0.2, 3),
+                things.START[:3] + rng.uniform(-0.2, 0.2, 3),
                 Rotation.from_rotvec([0, 0, rng.uniform(-3, 3)]),
             )
             hand = np.hstack([place + turn.apply(poses[:, :3]), (turn * Rotation.from_quat(poses[:, 3:])).as_quat()])
@@ -32,7 +32,7 @@ def write_takes(folder: Path, takes_per_grasp: int = 8, seed: int = 0) -> None:
             topics = {"/asvm/ee_pose": (1 + times, hand), "/asvm/object_pose": (1 + seen, held)}
             topics["/asvm/hand_controller/commands"] = (
                 1 + times,
-                _fingers(times, poses, pitcher.WIDTHS[name])[:, None],
+                _fingers(times, poses, thing.widths[name])[:, None],
             )
             write_bag(folder / name / f"take{number:02d}", topics)
 
@@ -46,7 +46,7 @@ def _fingers(times: Array, poses: Array, width: float) -> Array:
 
 
 def _reach(grasp: Array, bearing: float, rng: np.random.Generator) -> tuple[Array, Array]:
-    """In the pitcher's frame: wait, curve in from one side onto the approach axis, and rest."""
+    """In the object's frame: wait, curve in from one side onto the approach axis, and rest."""
     across, away = bearing + rng.normal(0, 0.2), rng.uniform(0.4, 1.0)
     start = rng.uniform(0.45, 0.6) * np.array(
         [np.sin(away) * np.cos(across), np.sin(away) * np.sin(across), -np.cos(away)]

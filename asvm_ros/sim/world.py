@@ -1,16 +1,16 @@
-"""MuJoCo dynamics of the robot, with velocity drives, and of the pitcher, which an unseen hand holds out."""
+"""MuJoCo dynamics of the robot, with velocity drives, and of the object, which an unseen hand holds out."""
 
 import mujoco
 import numpy as np
 
 from asvm_ros.arrays import Array
 from asvm_ros.compiled import compiled
-from asvm_ros.motion.poses import advanced, displacement
+from asvm_ros.motion.poses import advanced, displacement, inverse, quaternion_at, rotated
 from asvm_ros.motion.solids import Shape
 from asvm_ros.motion.vectors import capped, store, vector_at
 from asvm_ros.robot.description import Robot
 from asvm_ros.robot.ik import along_base
-from asvm_ros.sim import pitcher, props
+from asvm_ros.sim import props, things
 from asvm_ros.sim.mujoco_model import TIMESTEP, build_model
 
 CARRY_SPEED, CARRY_TURN_RATE = 1.5, 6.0  # m/s, rad/s
@@ -21,9 +21,9 @@ TO_MUJOCO, FROM_MUJOCO = [0, 1, 2, 6, 3, 4, 5], np.array([0, 1, 2, 4, 5, 6, 3]) 
 class World:
     """Each drive holds its last command, as a real one does, and keeps to its speed and acceleration limits."""
 
-    def __init__(self, robot: Robot, with_pitcher: bool) -> None:
-        self.robot, self.with_pitcher = robot, with_pitcher
-        self.model = build_model(robot, with_pitcher)
+    def __init__(self, robot: Robot, thing: things.Thing | None, with_table: bool = True) -> None:
+        self.robot, self.thing, self._with_table = robot, thing, with_table
+        self.model = build_model(robot, thing)
         self.data = mujoco.MjData(self.model)
         self._driven, count = len(robot.joints), len(robot.joints) + len(robot.finger_joints)
         # Views into MuJoCo's state: base, arm, fingers.
@@ -34,7 +34,7 @@ class World:
         self._limits = self.model.actuator_user[:, :2].T.copy()
         self._tool = self.model.body(robot.tool_frame).id
         self._is_robot = self.model.body_rootid[self.model.geom_bodyid] == self.model.body_rootid[self._tool]
-        self._held = self.model.body("object/pitcher").id if with_pitcher else -1
+        self._held = self.model.body(f"object/{thing.name}").id if thing else -1
         fingers = [self.model.joint(name).bodyid[0] for name in robot.finger_joints]
         self._is_finger, self._is_object = (
             np.isin(self.model.geom_bodyid, fingers),
@@ -46,17 +46,16 @@ class World:
         self.step()  # compiles now, not in the loop
         self.reset()
 
-    def reset(self, q: Array | None = None, object_pose: Array = pitcher.START) -> None:
+    def reset(self, q: Array | None = None, object_pose: Array = things.START) -> None:
         mujoco.mj_resetData(self.model, self.data)
         self.q[:] = [0.0] * len(self.robot.base_joints) + list(self.robot.home) if q is None else q
         self._commands[:] = 0.0
         self._carried = self._carried_to = object_pose
         self.obstacles: dict[str, Shape] = {}
-        if self.with_pitcher:
-            self.place("table", props.SHAPES["table"].pose)
-            self._object[:] = object_pose[TO_MUJOCO]
-            self.model.body_gravcomp[self._held] = 1.0
-            self._carry()
+        if self.thing:
+            self.put_object(object_pose)
+            if self._with_table:
+                self.place("table", props.SHAPES["table"].pose)
         mujoco.mj_forward(self.model, self.data)
 
     @property
@@ -96,6 +95,11 @@ class World:
         pairs, closing = self.data.contact.geom, self._commands[self._driven :].max() > CLOSING
         return self._is_finger[pairs].any(axis=1) & self._is_object[pairs].any(axis=1) & closing
 
+    def command(self, velocities: Array) -> None:
+        """Of base and arm, as the IK gives them."""
+        self.command_base(*along_base(velocities, self.q[2]))
+        self.command_arm(velocities[3:])
+
     def command_base(self, forward: float, left: float, turn: float) -> None:
         self._commands[:3] = forward, left, turn
 
@@ -107,10 +111,20 @@ class World:
 
     def carry_object_to(self, pose: Array) -> None:
         if not self.data.eq_active.any():
-            self._carried, self.data.eq_active[:], self.model.body_gravcomp[self._held] = self.object_pose, True, 1.0
-        self._carried_to = pose
+            self._carried = self.object_pose
+        self._carried_to, self.data.eq_active[:], self.model.body_gravcomp[self._held] = pose, True, 1.0
 
-    def let_object_go(self) -> None:
+    def put_object(self, pose: Array) -> None:
+        """At once, and into the unseen hand."""
+        self._object[:], self.data.qvel[-6:] = pose[TO_MUJOCO], 0.0
+        self.carry_object_to(pose)
+        self._carried = pose
+        self._carry()
+
+    def let_object_go(self, twist: Array | None = None) -> None:
+        """With this velocity of its origin and this spin, in the world."""
+        if twist is not None:  # MuJoCo wants the spin in the object's frame
+            self.data.qvel[-6:] = *twist[:3], *rotated(inverse(quaternion_at(self.object_pose, 3)), vector_at(twist, 3))
         self.data.eq_active[:], self.model.body_gravcomp[self._held] = False, 0.0
 
     def place(self, name: str, pose: Array) -> None:

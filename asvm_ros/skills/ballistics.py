@@ -20,6 +20,7 @@ MIN_FLIGHTS, MIN_SAMPLES = 3, 20
 LEAST_NOISE, LEAST_ANGLE_NOISE = 1e-4, 1e-3  # m, rad: the model is no better than this, however good the tracker
 ANY_AIR = 0.2  # 1/m, the deviation of a coefficient before any flight is seen
 UNSEEN_SHARE, UNSEEN_SMOOTHNESS = 0.15, 0.4  # of the drag: how a new flight may differ from all those seen; of a flight
+ROUNDS = 5
 SPIN_WINDOW = 0.12  # s
 FREE_FALL = 0.5  # of g, by which a flight's mean acceleration may differ from it
 
@@ -37,8 +38,10 @@ def fit_ballistics(recordings: list[Recording]) -> Ballistics:
     turning = [(times, poses) for times, poses in flights if poses.shape[1] == 7]
     turns = [_turns(poses) for _, poses in turning]
     knots = np.linspace(0, 1, KNOTS)
-    smooth = np.kron(np.exp(-0.5 * ((knots - knots[:, None]) / UNSEEN_SMOOTHNESS) ** 2) + 1e-6 * np.eye(KNOTS), np.eye(3))
-    first = Ballistics(
+    smooth = np.kron(
+        np.exp(-0.5 * ((knots - knots[:, None]) / UNSEEN_SMOOTHNESS) ** 2) + 1e-6 * np.eye(KNOTS), np.eye(3)
+    )
+    known = Ballistics(
         air=np.zeros(3 * KNOTS),
         air_covariance=ANY_AIR**2 * smooth,
         duration=max(float(times[-1]) for times, _ in flights),
@@ -47,9 +50,12 @@ def fit_ballistics(recordings: list[Recording]) -> Ballistics:
         noise=max(_noise([np.diff(poses[:, :3], axis=0) for _, poses in flights]), LEAST_NOISE),
         angle_noise=max(_noise(turns) if turns else 0.0, LEAST_ANGLE_NOISE),
     )
-    air = np.array([_followed(first, *flight).path[AIR:] for flight in flights])
-    unseen = UNSEEN_SHARE * np.abs(air.mean(axis=0)[::3]).mean()
-    return replace(first, air=air.mean(axis=0), air_covariance=np.cov(air.T) + unseen**2 * smooth)
+    # One flight tells little of some coefficients, such as the lift in a fall. In later rounds the others help.
+    for _ in range(ROUNDS):
+        air = np.array([_followed(known, *flight).path[AIR:] for flight in flights])
+        unseen = UNSEEN_SHARE * np.abs(air.mean(axis=0)[::3]).mean()
+        known = replace(known, air=air.mean(axis=0), air_covariance=np.cov(air.T) + unseen**2 * smooth)
+    return known
 
 
 def _checked(recording: Recording) -> tuple[Array, Array]:
@@ -90,7 +96,7 @@ def _centre_of_mass(flights: list[tuple[Array, Array]]) -> Array:
     rows = []
     for times, poses in flights:
         table = np.dstack([Rotation.from_quat(poses[:, 3:]).as_matrix(), poses[:, :3]]).reshape(len(times), 12)
-        rows.append((table - np.vander(times, 4) @ np.polyfit(times, table, 3)).reshape(-1, 4))
+        rows.append((table - np.vander(times, 3) @ np.polyfit(times, table, 2)).reshape(-1, 4))
     return np.linalg.lstsq(np.vstack(rows)[:, :3], -np.vstack(rows)[:, 3], rcond=0.01)[0]
 
 

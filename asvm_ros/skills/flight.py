@@ -1,6 +1,8 @@
 """Where a flying object will be, from the poses seen so far."""
 
+from collections import deque
 from dataclasses import dataclass
+from math import dist
 
 import numpy as np
 
@@ -11,6 +13,8 @@ from asvm_ros.motion.vectors import minus, store, vector_at
 from asvm_ros.skills.flight_law import AIR, PATH_STATE, TUMBLE_STATE, VELOCITY, fly, follow_path, follow_tumble, turn
 
 UNKNOWN_SPEED, UNKNOWN_SPIN = 10.0, 10.0  # m/s, rad/s
+AT_REST, TOUCHED = 5.5, 40.0  # deviations of the noise; surprise
+LOOK_BACK, LOST_AFTER = 7, 0.3  # poses; s
 MAX_STEP = 0.01  # s
 FORECAST_VELOCITY, FORECAST_COLUMNS = 7, 10  # a row of a forecast is a pose, then the velocity of the centre of mass
 
@@ -45,7 +49,9 @@ class Flight:
         """Returns the surprise: about 6 in free flight, and far more once something has touched the object."""
         known, pose, interval = self.ballistics, _whole(pose), time - self.time
         phase, self.time = (self.time + interval / 2 - self.start) / known.duration, time
-        surprise = follow_tumble(self.tumble, self._tumble_covariance, known.inverse_inertia, interval, pose, known.angle_noise)
+        surprise = follow_tumble(
+            self.tumble, self._tumble_covariance, known.inverse_inertia, interval, pose, known.angle_noise
+        )
         centre = to_world(pose, vector_at(known.centre_of_mass, 0))
         return surprise + follow_path(self.path, self._path_covariance, phase, interval, centre, known.noise)
 
@@ -55,6 +61,27 @@ class Flight:
         since_start = np.asarray(times, float) - self.start
         arguments = known.centre_of_mass, known.inverse_inertia, known.duration, self.time - self.start, since_start
         return _forecast(self.path.copy(), self.tumble.copy(), *arguments)
+
+
+class Lookout:
+    """Finds flights in a stream of poses: one starts when the object leaves its rest, and again when it is touched."""
+
+    def __init__(self, ballistics: Ballistics) -> None:
+        self.ballistics = ballistics
+        self.flight: Flight | None = None
+        self._recent, self._rest = deque[tuple[float, Array]](maxlen=LOOK_BACK), np.full(3, np.inf)
+
+    def see(self, time: float, pose: Array) -> None:
+        if self._recent and 0 <= self._recent[-1][0] - time < LOST_AFTER:
+            return
+        self._recent.append((time, pose))
+        if dist(pose[:3], self._rest) < AT_REST * self.ballistics.noise:
+            self.flight = None
+            return
+        # A fall has begun before it shows, so the last few poses may belong to it.
+        for seen in [self._recent[-1]] if self.flight else self._recent:
+            if not (self.flight and 0 < seen[0] - self.flight.time < LOST_AFTER and self.flight.see(*seen) < TOUCHED):
+                self.flight, self._rest = Flight(self.ballistics, *seen), seen[1][:3]
 
 
 def _whole(pose: Array) -> Array:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from asvm_ros.arrays import Array
+from asvm_ros.motion.hand import HOLDING
 from asvm_ros.motion.model import Model
 from asvm_ros.motion.poses import to_local
 from asvm_ros.motion.scene import Scene
@@ -21,6 +22,7 @@ class Picture:
     model: Model | None = None
     grasp: str = ""
     status: str = ""
+    hand: str = ""
     message: str = ""  # the last word of recorder or trainer
     guided: bool = False
     solids: list[Shape] = field(default_factory=list)
@@ -36,8 +38,8 @@ class Picture:
         return self.object_pose if self.model.in_object_frame else self.fixed_frame
 
     def path_ahead(self) -> Array:
-        """(P, 3) in the model's frame."""
-        frame = self.model_frame
+        """(P, 3) in the model's frame. A hand that holds or catches follows no path."""
+        frame = None if self.hand in HOLDING else self.model_frame
         if self.model is None or frame is None or self.tool is None or self.grasp not in self.model.grasps:
             return np.empty((0, 3))
         return self.model.path(to_local(frame, tuple(self.tool[:3])), self.model.grasps.index(self.grasp))

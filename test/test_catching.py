@@ -1,0 +1,102 @@
+"""Flight prediction, and catching on MuJoCo's physics."""
+
+import numpy as np
+import pytest
+from rig import Rig
+from synthetic import motion, take, write_csv
+
+from asvm_ros import DemoError, Flight, ModelError, learn_ballistics, train
+from asvm_ros.arrays import lengths
+from asvm_ros.demos.options import Reading
+from asvm_ros.demos.read import read_recordings
+from asvm_ros.motion.poses import separation
+from asvm_ros.robot.description import Robot
+from asvm_ros.robot.kinematics import Kinematics
+from asvm_ros.sim import things
+from asvm_ros.sim.camera import FAST_CAMERA, Feed
+from asvm_ros.sim.catching import Catching, example_kits, run_catches
+from asvm_ros.sim.example import example_flights
+from asvm_ros.sim.throws import ELSEWHERE, READY, ROUND, WAIT, draw_throw
+from asvm_ros.sim.world import World
+from asvm_ros.skills.ballistics import fit_ballistics
+from asvm_ros.skills.catcher import Catcher
+from asvm_ros.skills.flight import Lookout
+
+
+@pytest.fixture(scope="module")
+def kits():
+    return example_kits()
+
+
+def test_real_throws_are_predicted_from_their_start(shared_data):
+    throws, misses = list(read_recordings(shared_data / "throws", Reading())), []
+    for index in range(0, len(throws), 2):
+        times, positions, *_ = throws[index]
+        flight = Flight(fit_ballistics(throws[:index] + throws[index + 1 :]), times[0], positions[0])
+        for time, position in zip(times[1:76], positions[1:76], strict=True):
+            flight.see(time, position)
+        misses.append(lengths(flight.forecast([0.8])[0, :3] - positions[200]))
+    assert np.median(misses) < 0.025
+
+
+def test_inertia_and_centre_of_mass_are_learned(kits):
+    glass = kits[1].ballistics
+    np.testing.assert_allclose(np.linalg.inv(glass.inverse_inertia), np.diag([1.4, 1.4, 0.2]), atol=0.03)
+    np.testing.assert_allclose(glass.centre_of_mass, [0, 0, 0.01], atol=0.003)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_release_is_noticed_and_the_tumbling_predicted(kits, seed):
+    thing, _, ballistics = kits[seed % 2]
+    world, throw = World(Robot(), thing, with_table=False), draw_throw(np.random.default_rng(100 + seed))
+    world.reset(READY, throw.pose + ELSEWHERE)
+    lookout, feed = Lookout(ballistics), Feed(FAST_CAMERA, seed)
+    for tick in range(900):
+        if tick == 300:
+            assert lookout.flight is None
+            world.let_object_go(throw.twist)
+        if tick < 600 and (frame := feed.frame(tick, lambda: feed.noisy(world.object_pose))):
+            lookout.see(frame[0] / 1000, frame[1])
+        world.step()
+    distance, angle = separation(lookout.flight.forecast([0.9])[0, :7], world.object_pose)
+    assert distance < 0.02 and angle < np.radians(3)
+
+
+def test_what_is_no_flight_is_refused(tmp_path, kits):
+    write_csv(tmp_path / "a.csv", *motion([[0, 0, 0], [1, 0, 1]]))
+    with pytest.raises(DemoError, match="1 flights; at least 3"):
+        learn_ballistics(tmp_path)
+    for name in "bc":
+        write_csv(tmp_path / f"{name}.csv", *motion([[0, 0, 0], [1, 0, 1]]))
+    with pytest.raises(DemoError, match=r"a\.csv: .* no free flight"):
+        learn_ballistics(tmp_path)
+    with pytest.raises(ModelError, match="to catch, the model needs"):
+        Catcher(train([take("a", [[1, 0, 0], [0, 0, 0]])]), kits[0].ballistics, Kinematics(Robot()))
+
+
+def test_tosses_are_caught_within_the_limits(kits):
+    speeds = []
+    catches = run_catches(kits, 5, False, range(12), lambda stage, _: speeds.append(stage.world.data.ctrl[:10].copy()))
+    tosses = [catch for catch in catches if catch.kind.endswith("toss")]
+    assert len(tosses) >= 6 and sum(catch.succeeded for catch in tosses) >= len(tosses) - 1
+    assert (np.abs(speeds) <= Kinematics(Robot()).speed_limits + 1e-9).all()
+
+
+def test_with_its_eyes_shut_the_robot_catches_nothing(kits, monkeypatch):
+    monkeypatch.setattr(Catcher, "see", lambda *_: None)
+    stage = Catching(*kits[0])
+    assert not any(stage.run(np.random.default_rng(seed)).held for seed in range(5))
+
+
+def test_over_ros_it_catches_and_gets_ready_for_the_next(pitcher_file):
+    rig, held = Rig(model=pitcher_file, throws="pitcher", flights=example_flights(things.PITCHER)), []
+    try:
+        for _ in range(3):
+            rig.run((WAIT - 50) / 1000)
+            assert rig.texts["status"] == "stopped: nothing is in flight"
+            assert lengths(rig.world.tool_pose[:3] - Kinematics(Robot()).pose(READY)[:3]) < 0.03
+            rig.run((ROUND - WAIT + 50) / 1000)
+            held.append(rig.world.object_is_held and rig.texts["status"] == "arrived")
+    finally:
+        rig.close()
+    assert sum(held) >= 2
