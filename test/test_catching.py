@@ -1,5 +1,7 @@
 """Flight prediction, and catching on MuJoCo's physics."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from rig import Rig
@@ -100,3 +102,23 @@ def test_over_ros_it_catches_and_gets_ready_for_the_next(pitcher_file):
     finally:
         rig.close()
     assert sum(held) >= 2
+
+
+def test_a_late_tick_or_an_old_flight_leaves_the_catcher_ready(kits):
+    kinematics = Kinematics(Robot())
+    catcher, tool = Catcher(*kits[0][1:], kinematics), kinematics.pose(READY)
+    for time in np.arange(20) / 240:
+        catcher.see(np.array([*tool[:2], tool[2] + 1 - 4.905 * time**2, 0, 0, 0, 1]), time)
+        command = catcher.step(READY, tool, time, 1 / 240)
+    assert command.status == "reaching"
+    assert catcher.step(READY, tool, 60.0, 0.001).status == "stopped: nothing is in flight"
+
+
+def test_the_example_in_the_docs_runs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("flights").symlink_to(example_flights(things.GLASS))
+    times, poses, *_ = next(read_recordings("flights", Reading()))
+    names = {"times": times[:60], "poses": poses[:60]}
+    page = (Path(__file__).parents[1] / "docs/catching.md").read_text(encoding="utf-8")
+    exec(page.split("```python")[1].split("```")[0], names)
+    assert lengths(names["ahead"][0, :3] - poses[59 + 24, :3]) < 0.01

@@ -73,3 +73,9 @@ def test_disturbed_episodes_lift_the_pitcher_and_fingers_on_a_clock_do_not(pitch
     assert all(outcome.succeeded for outcome in ours)
     assert ours[5].kind == "snatch"
     assert not run_episodes("grasp", simulation, 7, range(5, 6), baseline=True)[0].succeeded
+
+
+def test_the_hand_does_not_grip_an_object_that_is_being_carried(pitcher_model):
+    reacher, grasp = Reacher(pitcher_model), pitcher_model.parts[1].pose
+    commands = [reacher.step(grasp, IDENTITY, 0.01, 0.1 * np.eye(6)[0]) for _ in range(100)]
+    assert (commands[-1].status, reacher.hand.state) == ("arrived", "closing")

@@ -12,9 +12,11 @@ NEAREST = 0.004  # of the farthest distance
 def fit_closing(takes: list[Take]) -> Array | None:
     """(2, K): distances from the grasp in m, and finger positions. The first column is the final grip.
 
-    None if the takes hold no fingers, or these stay open.
+    None if the takes hold no fingers, or these do not close.
     """
-    taught = [(take, take.fingers) for take in takes if take.fingers is not None and take.fingers.any()]
+    taught = [
+        (take, take.fingers) for take in takes if take.fingers is not None and take.fingers[-1] > take.fingers.min()
+    ]
     if not taught:
         return None
     distances = [lengths(take.positions - take.positions[-1]) for take, _ in taught]

@@ -42,11 +42,8 @@ class Hand:
         self._gripped_for = self._gripped_for + interval if gripping else 0.0
         self.state = "closing" if self.closure > SETTLED else "open"
         if self._gripped_for > GRIP_TIME:
-            self.state, self._place, self._object_in_hand = (
-                "holding",
-                tool.copy(),
-                compose(inverse_pose(tool), object_pose),
-            )
+            self.state, self._place = "holding", tool.copy()
+            self._object_in_hand = compose(inverse_pose(tool), object_pose)
 
     def has_lost(self, tool: Array, object_pose: Array, interval: float) -> bool:
         distance, angle = separation(compose(tool, self._object_in_hand), object_pose)
@@ -63,9 +60,10 @@ class Hand:
             self.state = "lifted" if lift else "holding"
 
     def let_go(self) -> None:
-        self.state, self._gripped_for = "closing", 0.0
+        self.state, self._gripped_for = "closing" if self.closure else "open", 0.0
 
 
+@compiled
 def taught_closure(closing: Array, left: float) -> float:
     """With this far still to go."""
     return 0.0 if left > closing[0, -1] else float(np.interp(left, closing[0, 1:], closing[1, 1:]))

@@ -31,6 +31,7 @@ RETRY_TRAVEL = 0.1  # m that the object must move before a grasp that got the ro
 DOUBT_SHARE = 0.001
 KEEPING_UP = 0.5  # of the motion asked: with less, a grasp is turning out of reach, and the hand lets it go
 FAR = 0.7  # m from a grasp
+GRIP_SPEED = 0.03  # m/s of the object, at most
 ASIDE_WEIGHT = 4.0  # for the fingers, the hand is this much further from a grasp if it is beside the way in
 
 
@@ -146,16 +147,20 @@ class Reacher:
             if self._stall.share < KEEPING_UP and left < FAR and object_twist.any() and self.has_alternative:
                 self.doubt(self._grasp, left)
         status = "arrived" if arrived else "stopped: no grasp can be reached" if self._stall.repeated else "reaching"
-        self._move_fingers(distance + ASIDE_WEIGHT * aside + TURN_LENGTH * angle, tool_pose, object_pose, interval)
+        gripping = arrived and travel(object_twist) < GRIP_SPEED  # or the hand would tug at whoever moves the object
+        self._move_fingers(
+            distance + ASIDE_WEIGHT * aside + TURN_LENGTH * angle, gripping, tool_pose, object_pose, interval
+        )
         return Command(self.twist, self.hand.closure, self._grasp, status)
 
-    def _move_fingers(self, left: float, tool_pose: Array, object_pose: Array, interval: float) -> None:
+    def _move_fingers(self, left: float, gripping: bool, tool_pose: Array, object_pose: Array, interval: float) -> None:
         closing = self._closings[self._grasp] if self.closes_hand else None
         if closing is None:
-            self.hand.follow(0.0, False, tool_pose, object_pose, interval)
+            if self.hand.closure:
+                self.hand.follow(0.0, False, tool_pose, object_pose, interval)
         else:
-            wanted = float(closing[1, 0]) if self._arrived else taught_closure(closing, left)
-            self.hand.follow(wanted, self._arrived, tool_pose, object_pose, interval)
+            wanted = float(closing[1, 0]) if gripping else taught_closure(closing, left)
+            self.hand.follow(wanted, gripping, tool_pose, object_pose, interval)
 
     def _note_progress(self, tool_pose: Array, object_pose: Array, solids: Array, q: Array | None, left: float) -> None:
         if travel(displacement(self._stuck_at, object_pose)) > RETRY_TRAVEL:
@@ -190,6 +195,7 @@ def compile_tick() -> None:
         table, stack, stack, table, STILL, -1, IDENTITY, IDENTITY, STILL, NO_SOLIDS, (0.0, 0.0), 0.0, np.zeros(6)
     )
     hand = Hand()
+    taught_closure(np.eye(2), 1.0)
     hand.follow(1.0, True, IDENTITY, IDENTITY, 1.0)
     hand.has_lost(IDENTITY, IDENTITY, 0.0)
     hand.hold(IDENTITY, 0.0, 1.0, 0.0, np.zeros(6))

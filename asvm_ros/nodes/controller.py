@@ -11,6 +11,7 @@ from rclpy.parameter import Parameter
 from std_msgs.msg import Float64MultiArray, String
 from std_srvs.srv import Trigger
 
+import asvm_ros
 from asvm_ros.arrays import Array
 from asvm_ros.errors import AsvmError, RobotError
 from asvm_ros.graph import OBJECT_IN_WORLD
@@ -23,10 +24,10 @@ from asvm_ros.nodes.parameters import checked, declare, fixed
 from asvm_ros.nodes.senses import MAX_INTERVAL, Senses
 from asvm_ros.nodes.wiring import LATCHED, Callback, Latch, Wiring
 from asvm_ros.robot.scout import Scout
-from asvm_ros.skills.ballistics import learn_ballistics
 from asvm_ros.skills.catcher import Catcher
 
 TOOL_PERIOD = 0.0045  # s: ee_pose is for recording and watching, and 200 Hz serves that
+FINGER_STEP = 0.02  # of their travel: moving fingers get a command for each such step
 MAX_LIFT = 0.5  # m
 CHECK_PERIOD = 0.02  # s between looks at whether input has stopped
 
@@ -43,11 +44,12 @@ class Controller(LifecycleNode):
         self._reacher: Reacher | None = None
         self._anchor: Array | None = None  # the frame of a model that has no object
         self._commanded_at: float | None = None
-        self._inactive, self._closure = "not activated", -1.0
+        self._inactive, self._closure, self._last_closure = "not activated", -1.0, -1.0
         self._tool_sent_at = -inf
         self._scout = Scout(self.senses.kinematics)
         self._catcher: Catcher | None = None
-        self._ballistics = learn_ballistics(flights) if (flights := fixed(self, "flights", "")) else None
+        # Reading flights is slow to import, so it comes through the package, on first use.
+        self._ballistics = asvm_ros.learn_ballistics(flights) if (flights := fixed(self, "flights", "")) else None
         compile_tick()
 
         self._twist, self._pose, self._fingers = TwistStamped(), PoseStamped(), Float64MultiArray()
@@ -82,6 +84,8 @@ class Controller(LifecycleNode):
 
     def on_activate(self, state: Any) -> Any:
         self._inactive = ""
+        if self._catcher:
+            self._catcher.wait_here()
         return TransitionCallbackReturn.SUCCESS
 
     def on_deactivate(self, state: Any) -> Any:
@@ -176,7 +180,8 @@ class Controller(LifecycleNode):
     def _close_hand(self, closure: float, state: str) -> None:
         robot, self.senses.holding = self.senses.robot, state in HOLDING
         self._hand.set(state)
-        if closure != self._closure and robot.finger_commands:
+        settled, self._last_closure = closure == self._last_closure, closure
+        if robot.finger_commands and abs(closure - self._closure) > (0.0 if settled else FINGER_STEP):
             self._fingers.data = array("d", [closure * robot.finger_travel] * robot.finger_commands)
             self._send_fingers(self._fingers)
             self._closure = closure

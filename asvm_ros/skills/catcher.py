@@ -12,7 +12,7 @@ from asvm_ros.motion.reacher import Command
 from asvm_ros.robot.kinematics import Kinematics
 from asvm_ros.skills import catch_law
 from asvm_ros.skills.catch_law import ALLOWED, POSITION, SPEED, VELOCITY
-from asvm_ros.skills.flight import Ballistics, Flight, Lookout
+from asvm_ros.skills.flight import LOST_AFTER, Ballistics, Flight, Lookout
 from asvm_ros.skills.flight_law import VELOCITY as FLIGHT_VELOCITY
 
 SURE_AFTER, FLYING = 0.02, 0.25  # s of poses; m/s
@@ -52,6 +52,10 @@ class Catcher:
         self._meeting, self._planned_for, self._joints[VELOCITY] = -inf if self.closure else inf, -inf, 0.0
         self.grasp: int = self.grasp if self.closure else -1
 
+    def wait_here(self) -> None:
+        """Take the posture of the next step as the one to return to."""
+        self._ready = None
+
     def restrict(self, allowed: Array, speed_scale: float) -> None:
         self._grasps[:, ALLOWED] = allowed
         self._joints[SPEED] = speed_scale * self._kinematics.speed_limits[self._base :]
@@ -72,7 +76,7 @@ class Catcher:
         ):
             self.closure = 0.0
             self.reset()
-        if now > self._meeting + FOLLOW_THROUGH:
+        if self.closure and now > self._meeting + FOLLOW_THROUGH:
             return Command(STILL, self.closure, self.grasp, "arrived")
         jacobian, rates = catch_law.linearise(self._kinematics.joint_twists(q), tool, self._joints)
         if not self.closure:
@@ -91,7 +95,7 @@ class Catcher:
 
     def _plan(self, flight: Flight | None, rates: Array, tool: Array, now: float) -> None:
         """Once for each new pose."""
-        if flight is None or flight.time - flight.start < SURE_AFTER:
+        if flight is None or flight.time - flight.start < SURE_AFTER or abs(now - flight.time) > LOST_AFTER:
             self.reset()
         elif flight.time != self._planned_for and dist(flight.path[FLIGHT_VELOCITY:][:3], STILL[:3]) > FLYING:
             self._planned_for, grasps = flight.time, self._grasps
