@@ -144,7 +144,7 @@ def test_takes_drawn_with_the_mouse_are_learned_and_run(tmp_path):
         page.eye = drawing.ABOVE, drawing.LOOK_AT
         page.shows("ready")
         for name, end in ends.items():
-            page.page.locator(".mantine-TextInput-input:enabled").fill(name)
+            page.page.locator(".mantine-TextInput-input:enabled:visible").fill(name)
             stroke = drawing.CENTRE + end + np.linspace([0.3, -0.2, 0], [0, 0, 0], 6)
 
             def drawn(name=name, stroke=stroke):

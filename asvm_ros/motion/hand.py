@@ -30,6 +30,10 @@ class Hand:
         return self.state in HOLDING
 
     @property
+    def gripping(self) -> bool:
+        return self._gripped_for > 0.0
+
+    @property
     def carries(self) -> bool:
         """Opening now would drop the object."""
         return self.state in ("lifting", "lifted")

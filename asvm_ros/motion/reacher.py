@@ -147,7 +147,8 @@ class Reacher:
             if self._stall.share < KEEPING_UP and left < FAR and object_twist.any() and self.has_alternative:
                 self.doubt(self._grasp, left)
         status = "arrived" if arrived else "stopped: no grasp can be reached" if self._stall.repeated else "reaching"
-        gripping = arrived and travel(object_twist) < GRIP_SPEED  # or the hand would tug at whoever moves the object
+        # A grip on an object in motion would tug at whoever moves it. Once begun, the grip itself stirs the object.
+        gripping = arrived and (self.hand.gripping or travel(object_twist) < GRIP_SPEED)
         self._move_fingers(
             distance + ASIDE_WEIGHT * aside + TURN_LENGTH * angle, gripping, tool_pose, object_pose, interval
         )
