@@ -220,7 +220,7 @@ class Controller(LifecycleNode):
         if reacher is not None:
             reacher.restrict(pinned, disabled)
             reacher.set_speed_scale(scale)
-            reacher.closes_hand, reacher.lift = closes, float(lift or 0)
+            reacher.closes_hand, reacher.lift = closes and self.senses.robot.finger_commands > 0, float(lift or 0)
             self._scout.serve(reacher)
             if catcher:
                 catcher.restrict(reacher.allowed, scale)

@@ -99,11 +99,8 @@ class Operator(Node):
             raise RobotError(f"the controller is {state.label}, and cannot be activated")
 
     def text_parameter(self, node: str, name: str) -> str:
-        return str(
-            self.call(f"{node}/get_parameters", GetParameters, GetParameters.Request(names=[name]))
-            .values[0]
-            .string_value
-        )
+        answer = self.call(f"{node}/get_parameters", GetParameters, GetParameters.Request(names=[name]))
+        return str(answer.values[0].string_value)
 
     def configure(self, node: str, **values: Any) -> None:
         parameters = [Parameter(name, value=value).to_parameter_msg() for name, value in values.items()]
