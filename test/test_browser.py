@@ -8,11 +8,13 @@ import numpy as np
 import pytest
 from playwright.sync_api import sync_playwright
 
-from asvm_ros import graph, load, read_demos
+from asvm_ros import graph, read_demos
 from asvm_ros.arrays import lengths
 from asvm_ros.motion.poses import to_world
 from asvm_ros.nodes.operator import operate
 from asvm_ros.processes import Graph
+from asvm_ros.robot.description import Robot
+from asvm_ros.robot.kinematics import Kinematics
 from asvm_ros.sim import things
 from asvm_ros.view import browser, drawing, teaching
 
@@ -136,6 +138,7 @@ def test_guide_record_train_and_run_without_leaving_the_page(tmp_path):
 
 
 def test_takes_drawn_with_the_mouse_are_learned_and_run(tmp_path):
+    """A drag that comes before the sheet turns the camera instead, so the recorded takes say where the pen was."""
     ends = {"east": np.array([0.1, 0.25, 0]), "west": np.array([-0.35, -0.2, 0])}
     with opened(lambda port: graph.teaching(graph.recorder(str(tmp_path), "", None, {}), None, True, port=port)) as (
         page,
@@ -143,6 +146,7 @@ def test_takes_drawn_with_the_mouse_are_learned_and_run(tmp_path):
     ):
         page.eye = drawing.ABOVE, drawing.LOOK_AT
         page.shows("ready")
+        operator.pause(3.0)
         for name, end in ends.items():
             page.page.locator(".mantine-TextInput-input:enabled:visible").fill(name)
             stroke = drawing.CENTRE + end + np.linspace([0.3, -0.2, 0], [0, 0, 0], 6)
@@ -158,6 +162,8 @@ def test_takes_drawn_with_the_mouse_are_learned_and_run(tmp_path):
         operator.wait_for("the model", lambda: operator.texts["model"])
         page.click("Run")
         page.shows("arrived")
-        reached, model = operator.pose("ee_pose")[:3], load(operator.texts["model"])
-        assert lengths(reached - drawing.CENTRE - ends[operator.texts["grasp"]]) < 0.015
-    assert lengths(np.diff(model.attractors, axis=0)[0] - (ends["west"] - ends["east"])) < 0.015
+        operator.wait_for("the news", lambda: operator.texts["grasp"] and operator.texts["status"] == "arrived")
+        reached, grasp = operator.pose("ee_pose")[:3], operator.texts["grasp"]
+    drawn_end = next(take.positions[-1] for take in read_demos(tmp_path) if take.grasp == grasp)
+    assert lengths(reached - to_world(Kinematics(Robot()).pose(np.zeros(10), "arm_mount"), tuple(drawn_end))) < 0.005
+    assert reached[2] == pytest.approx(drawing.CENTRE[2], abs=0.005)
