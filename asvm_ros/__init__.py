@@ -18,10 +18,12 @@ if TYPE_CHECKING:
     from asvm_ros.demos.take import Take
     from asvm_ros.learning.audit import find_traps
     from asvm_ros.learning.training import train
-    from asvm_ros.motion.model import Model, load
+    from asvm_ros.motion.model import Model
     from asvm_ros.motion.reacher import Reacher
     from asvm_ros.skills.ballistics import learn_ballistics
+    from asvm_ros.skills.catalogue import load
     from asvm_ros.skills.flight import Flight
+    from asvm_ros.skills.teaching import teach
 
 __all__ = [
     "AsvmError",
@@ -39,6 +41,7 @@ __all__ = [
     "learn_ballistics",
     "load",
     "read_demos",
+    "teach",
     "train",
 ]
 
@@ -49,9 +52,10 @@ _MODULES = {
     "find_traps": "learning.audit",
     "train": "learning.training",
     "Model": "motion.model",
-    "load": "motion.model",
+    "load": "skills.catalogue",
     "Reacher": "motion.reacher",
     "learn_ballistics": "skills.ballistics",
+    "teach": "skills.teaching",
     "Flight": "skills.flight",
 }
 

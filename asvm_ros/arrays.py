@@ -22,6 +22,11 @@ def angle_between(first: Array, second: Array) -> Array:
     return 2 * np.arccos(np.clip(np.abs((first * second).sum(axis=-1)), 0, 1))
 
 
+def signed_like(one: Array, quaternions: Array) -> Array:
+    """The same rotations, on that one's side of the sphere, so that they can be averaged."""
+    return quaternions * np.where(quaternions @ one < 0, -1.0, 1.0)[:, None]
+
+
 def arc_length(path: Array) -> Array:
     """Distance travelled up to each point."""
     return np.concatenate([[0.0], np.cumsum(lengths(np.diff(path, axis=0)))])

@@ -2,15 +2,19 @@
 
 import os
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+from asvm_ros.demos.options import Reading
 from asvm_ros.files import share
-from asvm_ros.robot.description import Robot
+
+if TYPE_CHECKING:
+    from asvm_ros.robot.kinematics import Kinematics
 
 NAMESPACE = "/asvm"
 PARAMETERS = share("config/asvm.yaml")
 DISCOVERY = "ROS_AUTOMATIC_DISCOVERY_RANGE"
 OBJECT_IN_WORLD = "object_pose_in_world"  # the controller's topic for what a camera of the robot file sees
+VARIANCE, CORRECTION = "take_variance", "correction"  # the controller's topics for the IK, and for the trainer
 RECORDED_TOPICS = {
     "pose_topic": "the hand's pose",
     "object_topic": "the object's pose",
@@ -28,20 +32,35 @@ class Program(NamedTuple):
 
 def simulation(model: str | None, browser: bool = True, port: int = 8080, split: bool = False) -> list[Program]:
     """With no model the robot waits for the trainer. `split` gives each node of the loop a process of its own."""
-    from asvm_ros.motion.reacher import load_for_robot
+    from asvm_ros.skills.catalogue import load_for_robot
 
-    pitcher = load_for_robot(model).in_object_frame if model else True
+    loaded = load_for_robot(model) if model else None
+    skill, pitcher = loaded.name if loaded else "", getattr(loaded, "in_object_frame", not loaded)
     parameters: Parameters = {
         "model": _absolute(model or ""),
         "pitcher": pitcher,
+        "skill": skill,
         "activate": True,
         "needs_watchdog": split,
     }
     return [
         *(Program(name, parameters) for name in (["simulator", "controller", "ik", "watchdog"] if split else ["loop"])),
         *training("", ""),
-        Program("viewer", {"browser": browser, "port": port, "draggable": pitcher}),
+        Program("viewer", {"browser": browser, "port": port, "draggable": pitcher} | _view_of(skill)),
     ]
+
+
+def _view_of(skill: str) -> Parameters:
+    return {"skill": skill, "draggable": skill in ("putt", "hold"), "pushable": skill == "pour"} if skill else {}
+
+
+def correcting(programs: list[Program], demos: str, model: str, reuse: str, reading: Reading) -> list[Program]:
+    """A graph that follows this model, in which nudges become takes in `demos`, and the trainer rewrites the model."""
+    learning: Parameters = {"demos": _absolute(demos), "model": _absolute(model), "reuse": _absolute(reuse)}
+    learning |= {name: str(value) for name, value in vars(reading).items()}
+    learning["robot"] = programs[0].parameters.get("robot", "")
+    added: dict[str, Parameters] = {"trainer": learning, "viewer": {"pushable": not learning["robot"]}}
+    return [Program(name, {**parameters, **added.get(name, {"correct": True})}) for name, parameters in programs]
 
 
 def catching(
@@ -60,11 +79,11 @@ def own_robot(
     robot: str, model: str | None, browser: bool = True, port: int = 8080, split: bool = False
 ) -> list[Program]:
     """Nothing moves until the controller is activated."""
-    from asvm_ros.motion.reacher import load_for_robot
+    from asvm_ros.skills.catalogue import load_for_robot
 
-    _checked_robot(robot)
-    if model:
-        load_for_robot(model)
+    kinematics = _checked_robot(robot)
+    if model and (loaded := load_for_robot(model)).name:
+        loaded.driver(kinematics)
     parameters: Parameters = {"robot": _absolute(robot), "model": _absolute(model or ""), "needs_watchdog": True}
     return [
         *(Program(name, parameters) for name in [*(["controller", "ik"] if split else ["control"]), "watchdog"]),
@@ -74,12 +93,17 @@ def own_robot(
 
 
 def recorder(
-    demos: str, grasp: str, robot: str | None, topics: dict[str, str], split_at_rests: bool = False
+    demos: str, grasp: str, robot: str | None, topics: dict[str, str], split_at_rests: bool = False, skill: str = ""
 ) -> Program:
     """`topics` has some keys of RECORDED_TOPICS. A robot file gives others."""
-    parameters: Parameters = {"demos": _absolute(demos), "grasp": grasp, "split_at_rests": split_at_rests}
+    parameters: Parameters = {
+        "demos": _absolute(demos),
+        "grasp": grasp,
+        "split_at_rests": split_at_rests,
+        "skill": skill,
+    }
     if robot:
-        described = _checked_robot(robot)
+        described = _checked_robot(robot).robot
         parameters["joints_topic"] = described.topic("joint_states")
         parameters["hand_topic"] = described.topic("hand_commands")
         parameters["object_topic"] = OBJECT_IN_WORLD if described.camera else described.topic("object_pose")
@@ -90,18 +114,19 @@ def teaching(
     recording: Program, robot: str | None, planar: bool = False, browser: bool = True, port: int = 8080
 ) -> list[Program]:
     """The simulated arm starts limp. A real one gets no IK, so nothing here can move it."""
+    skill = str(recording.parameters["skill"])
     if robot:
         source = Program("controller", {"robot": _absolute(robot)})
         view: Parameters = {"robot": _absolute(robot), "draggable": False}
     else:
-        source = Program("loop", {"pitcher": not planar, "guided": True})
-        view = {"draggable": not planar, "planar": planar}
-    return [source, recording, *training("", ""), Program("viewer", view | {"browser": browser, "port": port})]
+        source = Program("loop", {"pitcher": not planar, "guided": True, "skill": skill})
+        view = {"draggable": not planar, "planar": planar} | _view_of(skill)
+    return [source, recording, *training("", "", skill), Program("viewer", view | {"browser": browser, "port": port})]
 
 
-def training(demos: str, model: str) -> list[Program]:
+def training(demos: str, model: str, skill: str = "") -> list[Program]:
     """Given both paths, the trainer trains at once; either way it then serves trainer/train."""
-    paths: Parameters = {"demos": _absolute(demos), "model": _absolute(model)}
+    paths: Parameters = {"demos": _absolute(demos), "model": _absolute(model), "skill": skill}
     return [Program("trainer", paths | {"train_at_start": bool(demos and model)})]
 
 
@@ -113,12 +138,12 @@ def simulation_environment() -> dict[str, str]:
     return {DISCOVERY: os.environ.get("ASVM_DISCOVERY_RANGE") or chosen or "LOCALHOST"}
 
 
-def _checked_robot(path: str) -> Robot:
+def _checked_robot(path: str) -> "Kinematics":
     """A bad file gets one message, not one from each node."""
     from asvm_ros.robot.kinematics import Kinematics
     from asvm_ros.robot.robot_file import load_robot
 
-    return Kinematics(load_robot(path)).robot
+    return Kinematics(load_robot(path))
 
 
 def _absolute(path: str) -> str:

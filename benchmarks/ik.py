@@ -21,7 +21,7 @@ from asvm_ros.robot.ik import InverseKinematics
 from asvm_ros.robot.kinematics import Kinematics
 from asvm_ros.sim.example import example_model
 from asvm_ros.sim.mujoco_model import build_model
-from asvm_ros.sim.scenarios import SCENARIOS, run_episodes
+from asvm_ros.sim.reaches import EPISODES, run_episodes
 from asvm_ros.sim.simulation import Simulation
 
 DT = 1e-3
@@ -110,7 +110,7 @@ def steps() -> None:
 
 def scenarios() -> None:
     simulation = Simulation(asvm_ros.load(example_model()))
-    for name in SCENARIOS:
+    for name in EPISODES:
         run_episodes(name, simulation, 0, range(1))
         start, simulated = process_time(), 0.0
         for number in range(1, 11):

@@ -16,12 +16,13 @@ from asvm_ros.robot.description import Robot
 from asvm_ros.robot.kinematics import Kinematics
 from asvm_ros.sim import things
 from asvm_ros.sim.camera import FAST_CAMERA, Feed
-from asvm_ros.sim.catching import Catching, example_kits, run_catches
+from asvm_ros.sim.catching import example_kits, run_catches
 from asvm_ros.sim.example import example_flights
-from asvm_ros.sim.throws import ELSEWHERE, READY, ROUND, WAIT, draw_throw
+from asvm_ros.sim.throws import ELSEWHERE, READY, ROUND, WAIT, draw_throw, setting_for
 from asvm_ros.sim.world import World
 from asvm_ros.skills.ballistics import fit_ballistics
 from asvm_ros.skills.catcher import Catcher
+from asvm_ros.skills.driver import Percept
 from asvm_ros.skills.flight import Lookout
 
 
@@ -50,7 +51,7 @@ def test_inertia_and_centre_of_mass_are_learned(kits):
 @pytest.mark.parametrize("seed", range(6))
 def test_a_release_is_noticed_and_the_tumbling_predicted(kits, seed):
     thing, _, ballistics = kits[seed % 2]
-    world, throw = World(Robot(), thing, with_table=False), draw_throw(np.random.default_rng(100 + seed))
+    world, throw = World(Robot(), setting_for(thing)), draw_throw(np.random.default_rng(100 + seed))
     world.reset(READY, throw.pose + ELSEWHERE)
     lookout, feed = Lookout(ballistics), Feed(FAST_CAMERA, seed)
     for tick in range(900):
@@ -78,7 +79,7 @@ def test_what_is_no_flight_is_refused(tmp_path, kits):
 
 def test_tosses_are_caught_within_the_limits(kits):
     speeds = []
-    catches = run_catches(kits, 5, False, range(12), lambda stage, _: speeds.append(stage.world.data.ctrl[:10].copy()))
+    catches = run_catches(kits, 5, "", lambda loop: speeds.append(loop.world.data.ctrl[:10].copy()), range(12))
     tosses = [catch for catch in catches if catch.kind.endswith("toss")]
     assert len(tosses) >= 6 and sum(catch.succeeded for catch in tosses) >= len(tosses) - 1
     assert (np.abs(speeds) <= Kinematics(Robot()).speed_limits + 1e-9).all()
@@ -86,8 +87,7 @@ def test_tosses_are_caught_within_the_limits(kits):
 
 def test_with_its_eyes_shut_the_robot_catches_nothing(kits, monkeypatch):
     monkeypatch.setattr(Catcher, "see", lambda *_: None)
-    stage = Catching(*kits[0])
-    assert not any(stage.run(np.random.default_rng(seed)).held for seed in range(5))
+    assert not any(catch.held for catch in run_catches(kits, 5, "", None, range(5)))
 
 
 def test_over_ros_it_catches_and_gets_ready_for_the_next(pitcher_file):
@@ -109,9 +109,9 @@ def test_a_late_tick_or_an_old_flight_leaves_the_catcher_ready(kits):
     catcher, tool = Catcher(*kits[0][1:], kinematics), kinematics.pose(READY)
     for time in np.arange(20) / 240:
         catcher.see(np.array([*tool[:2], tool[2] + 1 - 4.905 * time**2, 0, 0, 0, 1]), time)
-        command = catcher.step(READY, tool, time, 1 / 240)
+        command = catcher.step(Percept(READY, tool, time, 1 / 240))
     assert command.status == "reaching"
-    assert catcher.step(READY, tool, 60.0, 0.001).status == "stopped: nothing is in flight"
+    assert catcher.step(Percept(READY, tool, 60.0)).status == "stopped: nothing is in flight"
 
 
 def test_the_example_in_the_docs_runs(tmp_path, monkeypatch):

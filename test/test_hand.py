@@ -9,7 +9,7 @@ from asvm_ros.arrays import lengths
 from asvm_ros.motion.poses import IDENTITY, compose
 from asvm_ros.sim import things
 from asvm_ros.sim.episode import Episode
-from asvm_ros.sim.scenarios import run_episodes
+from asvm_ros.sim.reaches import run_episodes
 from asvm_ros.sim.simulation import Simulation
 
 

@@ -7,8 +7,9 @@ from rclpy.serialization import deserialize_message, serialize_message
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64MultiArray, MultiArrayDimension
 
-from asvm_ros.nodes.messages import fill_pose, fill_twist, stamp
+from asvm_ros.nodes.messages import fill_pose, fill_twist
 from asvm_ros.nodes.packing import PACKED_KINDS, Unpacker, pack
+from asvm_ros.stamps import stamp
 
 TEXTS = ["", "a", "abc", "base", "world", "épaule", "camera_1"]
 

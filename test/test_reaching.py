@@ -19,7 +19,7 @@ from asvm_ros.robot.scout import Scout
 from asvm_ros.sim import disturbances, things
 from asvm_ros.sim.camera import POOR_CAMERA
 from asvm_ros.sim.episode import Episode
-from asvm_ros.sim.scenarios import run_episodes, run_in_parallel
+from asvm_ros.sim.reaches import run_episodes, scenario
 from asvm_ros.sim.simulation import Simulation
 
 
@@ -30,7 +30,7 @@ def simulation(pitcher_model):
 
 def recorded(simulation):
     log = []
-    simulation.after_tick = lambda command: log.append((command, simulation.world.q.copy()))
+    simulation.watch = lambda loop: log.append((loop.command, simulation.world.q.copy()))
     return log
 
 
@@ -66,8 +66,7 @@ def test_a_grasp_that_is_out_of_reach_is_left_before_the_arm_gets_there(pitcher_
     robot = replace(Robot(), base_joints=())
     kinematics, scene = Kinematics(robot), Scene()
     reacher, ik, q = Reacher(pitcher_model, kinematics), InverseKinematics(kinematics), np.array(robot.home)
-    scout, first = Scout(kinematics), None
-    scout.serve(reacher)
+    scout, first = Scout(kinematics, reacher), None
     scene.object.update(np.array([1.45, 0.18, 0.75, 0, 0, 0, 1.0]), 0.0)
     q[1], q[3] = -0.1, 0.6  # the hand starts high, in the region of the top grasp
     for _ in range(round(1000 * (stall.GRACE + stall.WINDOW))):  # too soon for a stall
@@ -83,18 +82,18 @@ def test_a_grasp_that_is_out_of_reach_is_left_before_the_arm_gets_there(pitcher_
 def test_the_base_slows_as_it_passes_the_corner_of_the_table(simulation):
     speeds = []
 
-    def note(command):
+    def note(loop):
         shapes = simulation.world.model.body("base_link").geomadr[0], simulation.world.model.body("table").geomadr[0]
         if mujoco.mj_geomDistance(simulation.world.model, simulation.world.data, *shapes, 1.0, None) < 0.12:
             speeds.append(np.abs(simulation.world.velocities[:3]).max())
 
-    simulation.after_tick = note
+    simulation.watch = note
     assert run_episodes("switch", simulation, 8, range(86, 87))[0].succeeded
     assert 0.2 < max(speeds) < 0.7
 
 
-def test_an_episode_depends_only_on_its_seed_and_number(simulation, pitcher_model):
-    assert run_in_parallel("switch", pitcher_model, 3, 2)[1] == run_episodes("switch", simulation, 3, range(1, 2))[0]
+def test_an_episode_depends_only_on_its_seed_and_number(simulation, pitcher_file):
+    assert scenario("switch", pitcher_file).run(3, 2)[1] == run_episodes("switch", simulation, 3, range(1, 2))[0]
 
 
 def test_a_touch_counts_as_a_failure(simulation):

@@ -23,14 +23,16 @@ from asvm_ros.demos.storage import open_bag
 from asvm_ros.demos.take_file import TakeFile, discard
 from asvm_ros.demos.write import POSE_TYPE
 from asvm_ros.motion.poses import IDENTITY, advanced, compose, displacement, separation
-from asvm_ros.nodes.messages import fill_pose, stamp
+from asvm_ros.nodes.messages import fill_pose
 from asvm_ros.nodes.operator import operate
 from asvm_ros.nodes.simulator import TEACHING_PLACE
 from asvm_ros.processes import Graph
 from asvm_ros.robot.description import Robot
 from asvm_ros.sim import things
 from asvm_ros.sim.guidance import Guidance
+from asvm_ros.sim.setting import TABLE
 from asvm_ros.sim.world import World
+from asvm_ros.stamps import stamp
 
 TIMES, POSITIONS = motion([[0.5, 0.3, 0.4], [0.1, 0.4, 0.3], [0.1, 0.0, 0.1]], seconds=0.8, idle=0.1)
 STATUS = "recorder/status"
@@ -38,7 +40,7 @@ STATUS = "recorder/status"
 
 @pytest.fixture
 def limp():
-    world = World(Robot(), things.PITCHER)
+    world = World(Robot(), TABLE)
     world.reset(np.append(TEACHING_PLACE, world.robot.home))
     guidance = Guidance(world)
     guidance.begin()

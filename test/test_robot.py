@@ -37,7 +37,7 @@ def jacobian(kinematics, q):
 
 def drive(kinematics, q, twist_at, seconds, lag=0.0):
     """Joint positions and commands at each tick. `lag` is a first-order lag on top of the drives' own."""
-    world, ik = World(ROBOT, None), InverseKinematics(kinematics)
+    world, ik = World(ROBOT), InverseKinematics(kinematics)
     world.reset(q)
     positions, commands, lagged = [], [], np.zeros(10)
     for _ in range(round(1000 * seconds)):
@@ -88,14 +88,14 @@ def test_forward_kinematics_matches_the_real_arm(kinematics, shared_data):
 
 
 def test_mujoco_and_pinocchio_agree(kinematics):
-    world = World(ROBOT, None)
+    world = World(ROBOT)
     for q in np.random.default_rng(0).uniform(-2, 2, (10, 10)):
         world.reset(q)
         assert max(separation(world.tool_pose, kinematics.pose(q))) < 1e-9
 
 
 def test_the_drives_hold_their_command_within_their_limits():
-    world = World(ROBOT, None)
+    world = World(ROBOT)
     world.command_arm([9.0, 0, 0, 0, 0, 0, 0])
     world.command_fingers([0.06] * 3)
     history = []

@@ -14,9 +14,10 @@ from typing import Any
 from asvm_ros.cli.reading import add_reading_arguments
 from asvm_ros.errors import AsvmError
 from asvm_ros.graph import RECORDED_TOPICS
+from asvm_ros.sim import SCENARIOS
+from asvm_ros.skills import SKILLS
 
 PROGRAMS = ("loop", "control", "simulator", "controller", "ik", "watchdog", "trainer", "recorder", "viewer")
-SCENARIOS = ("reach", "switch", "obstacles", "grasp", "catch")
 
 
 def parser() -> argparse.ArgumentParser:
@@ -35,7 +36,9 @@ def parser() -> argparse.ArgumentParser:
 
     command("demo", "bags, training, the ROS graph and a disturbed reach", "--headless", "--port", "--json", "--seed")
 
-    record = command("record", "record takes of a grasp, on your robot or the simulated one", "--headless", "--port")
+    record = command(
+        "record", "record takes of a grasp, on your robot or the simulated one", "--headless", "--port", "--skill"
+    )
     record.add_argument("grasp", metavar="GRASP", help="the grasp's name")
     record.add_argument("-o", "--output", required=True, metavar="DEMOS", help="the folder for the takes")
     record.add_argument("--split-at-rests", action="store_true", help="make each motion a take, with no keys")
@@ -49,9 +52,10 @@ def parser() -> argparse.ArgumentParser:
     inspect.add_argument("-o", "--output", metavar="FILE.html", help="the page of plots (default: a temporary file)")
     inspect.add_argument("--headless", action="store_true", help="do not open the page")
 
-    train = command("train", "learn a model from takes", "--json")
+    train = command("train", "learn a model from takes", "--json", "--skill", "--reuse")
     add_reading_arguments(train)
     train.add_argument("-o", "--output", required=True, metavar="MODEL", help="the file to write")
+    train.add_argument("--robot", metavar="MY.yaml", help="with --reuse: the robot whose hand took the takes")
     train.add_argument("--method", choices=["default", "paper", "seds"], default="default")
     train.add_argument("--solver", choices=["working_set", "ipopt"], default="working_set")
     train.add_argument("--objective", choices=["mse", "likelihood"], default="mse", help="of SEDS")
@@ -65,8 +69,14 @@ def parser() -> argparse.ArgumentParser:
     up = command("up", "run the ROS graph until stopped", "--model", "--headless", "--port")
     up.add_argument("--robot", metavar="MY.yaml", help="drive this robot, with no simulator")
     up.add_argument("--catch", choices=["pitcher", "glass"], help="throw this at the simulated robot, again and again")
+    up.add_argument("--skill", choices=SKILLS, help="with no model: this skill's, from synthetic takes")
     up.add_argument("--params-file", metavar="YAML", help="node parameters, in place of config/asvm.yaml")
     up.add_argument("--split", action="store_true", help="give each node a process of its own")
+
+    correct = command("correct", "run a model, and learn from your nudges", "--headless", "--port", "--reuse")
+    add_reading_arguments(correct)
+    correct.add_argument("-o", "--output", required=True, metavar="MODEL", help="the file to write, after each run")
+    correct.add_argument("--robot", metavar="MY.yaml", help="drive this robot, with no simulator")
 
     command("activate", "let the running controller move the robot")
     command("hold", "stop the robot until it is activated again")
@@ -94,6 +104,8 @@ def _at_least(lowest: int) -> Callable[[str], int]:
 
 SHARED_OPTIONS: dict[str, dict[str, Any]] = {
     "--model": {"metavar": "MODEL", "help": "a model file (default: the pitcher's, from synthetic takes)"},
+    "--skill": {"choices": SKILLS, "default": "", "help": "what the takes are of (default: reaching for grasps)"},
+    "--reuse": {"metavar": "DEMOS", "default": "", "help": "the takes of a like object, to start from"},
     "--headless": {"action": "store_true", "help": "open no viewer"},
     "--port": {"type": _at_least(1), "default": 8080, "help": "of the viewer (default: 8080, or the next free one)"},
     "--json": {"action": "store_true", "help": "print one JSON object"},

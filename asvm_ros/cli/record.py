@@ -43,7 +43,8 @@ def run(options: Namespace) -> int:
             operator.wait_for("the viewer", lambda: operator.texts["viewer/url"])
             webbrowser.open(operator.texts["viewer/url"])
         _take_keys(operator, options.split_at_rests)
-    say(f"To learn from the takes: asvm train {quote(options.output)} -o model.npz")
+    skill = f" --skill {options.skill}" if options.skill else ""
+    say(f"To learn from the takes: asvm train {quote(options.output)}{skill} -o model.npz")
     return 0
 
 
@@ -62,7 +63,7 @@ def _programs(options: Namespace, operator: Operator) -> list[graph.Program]:
         return []
     if operator.count_publishers(graph.OBJECT_IN_WORLD):
         topics.setdefault("object_topic", graph.OBJECT_IN_WORLD)
-    recorder = graph.recorder(options.output, options.grasp, options.robot, topics)
+    recorder = graph.recorder(options.output, options.grasp, options.robot, topics, skill=options.skill)
     if operator.count_publishers("ee_pose") or (options.pose_topic and not options.robot):
         return [recorder]
     if not options.robot:

@@ -3,7 +3,7 @@
 from argparse import Namespace
 from pathlib import Path
 
-from asvm_ros.motion.model import load
+from asvm_ros.skills.catalogue import load
 from asvm_ros.view.page import write_page
 from asvm_ros.view.report import report
 

@@ -6,15 +6,40 @@ from typing import Any
 
 from asvm_ros.cli.output import progress_bar, table
 from asvm_ros.cli.reading import reading_of
-from asvm_ros.learning.job import train_to_file
+from asvm_ros.errors import TrainingError
+from asvm_ros.job import Job, train_to_file
+from asvm_ros.robot.description import Robot
+
+DEFAULTS = {"method": "default", "solver": "working_set", "objective": "mse", "sigma": None, "C": None}
 
 
 def run(options: Namespace) -> int:
-    choices = {name: getattr(options, name) for name in ("method", "solver", "objective", "sigma", "C")}
+    choices = {name: getattr(options, name) for name in DEFAULTS}
+    if options.skill and choices != DEFAULTS:
+        raise TrainingError(f"the skill {options.skill} has nothing to tune; those options are for reaching")
     with progress_bar() as progress:
-        summary = train_to_file(options.demos, options.output, reading_of(options), progress, **choices)
-    print(json.dumps(summary) if options.json else _text(summary))
+        summary = train_to_file(job_of(options)._replace(skill=options.skill), progress, **choices)
+    print(json.dumps(summary) if options.json else _skill_text(summary) if options.skill else _text(summary))
     return 0
+
+
+def job_of(options: Namespace) -> Job:
+    robot = Robot()
+    if options.robot:
+        from asvm_ros.robot.robot_file import load_robot  # only this needs Pinocchio
+
+        robot = load_robot(options.robot)
+    return Job(options.demos, options.output, reading_of(options), reuse=options.reuse, robot=robot)
+
+
+def _skill_text(summary: dict[str, Any]) -> str:
+    return "\n".join(
+        [
+            table([(name.replace("_", " "), value) for name, value in summary["facts"].items()]),
+            *(f"Left out {reason}" for reason in summary["left_out"]),
+            "Learned {skill} from {takes} takes in {training_s:.1f} s, and wrote {model}.".format(**summary),
+        ]
+    )
 
 
 def _text(summary: dict[str, Any]) -> str:

@@ -9,13 +9,15 @@ from asvm_ros import graph
 from asvm_ros.cli.output import say
 from asvm_ros.errors import RobotError
 from asvm_ros.processes import Graph, own_domain
-from asvm_ros.sim.example import example_model
+from asvm_ros.sim.example import example_model, example_skill
 
 
 def run(options: Namespace) -> int:
     layout = not options.headless, options.port, options.split
     if options.robot and options.catch:
         raise RobotError("--catch throws at the simulated robot; for yours, set the controller's parameter flights")
+    if options.skill and (options.model or options.robot or options.catch):
+        raise RobotError("--skill runs an example on the simulated robot; a model file says which skill it holds")
     if options.robot:
         programs = graph.own_robot(options.robot, options.model, *layout)
         say("Nothing moves until `asvm activate`; `asvm hold` stops the robot.")
@@ -24,7 +26,9 @@ def run(options: Namespace) -> int:
         if options.catch:
             programs = graph.catching(options.catch, options.model, *layout)
         else:
-            programs = graph.simulation(options.model or example_model(), *layout)
+            programs = graph.simulation(
+                options.model or (example_skill(options.skill) if options.skill else example_model()), *layout
+            )
     with own_domain(), Graph(programs, options.params_file) as running:
         until_stopped(running)
     return 0

@@ -10,11 +10,12 @@ import numpy as np
 from asvm_ros.arrays import Array
 from asvm_ros.demos.frames import Frames
 from asvm_ros.demos.options import Reading
-from asvm_ros.demos.roles import FINGERS, FIXED_FRAME, HAND, choose_topics, is_named, is_of_object
+from asvm_ros.demos.roles import FINGERS, FIXED_FRAME, HAND, OBJECT, STAGE, TOUCH, choose_topics, is_named, is_of_object
 from asvm_ros.demos.storage import TF_KINDS, Bag, open_bag
-from asvm_ros.demos.streams import RECEIVED, Link, Stream, chained
+from asvm_ros.demos.streams import RECEIVED, STAMP, Link, Stream, beside, chained
 from asvm_ros.demos.take import Recording
 from asvm_ros.errors import BadTake, DemoError
+from asvm_ros.stamps import stamp_of
 
 TRANSFORM, JOINT_STATE = "geometry_msgs/msg/TransformStamped", "sensor_msgs/msg/JointState"
 ODOMETRY = "nav_msgs/msg/Odometry"
@@ -25,24 +26,26 @@ POSE_PARTS: dict[str, Callable[[Any], tuple[Any, Any]]] = {
     ODOMETRY: lambda m: (m.pose.pose.position, m.pose.pose.orientation),
     TRANSFORM: lambda m: (m.transform.translation, m.transform.rotation),
 }
-FINGER_PARTS = {"std_msgs/msg/Float64MultiArray": "data", "std_msgs/msg/Float64": "data", JOINT_STATE: "position"}
+NUMBER_PARTS = {"std_msgs/msg/Float64MultiArray": "data", "std_msgs/msg/Float64": "data", JOINT_STATE: "position"}
 
 
-def read_bag(path: Path, reading: Reading) -> Recording:
-    """The hand's poses, in the object's frame if the bag holds the object's pose."""
+def read_bag(path: Path, reading: Reading, whole: bool = False) -> Recording:
+    """The hand's poses, in the object's frame if the bag holds the object's pose; if `whole`, that is a channel."""
     with open_bag(path) as bag:
-        return _Reader(bag, reading).recording()
+        return _Reader(bag, reading, whole).recording()
 
 
 class _Reader:
-    def __init__(self, bag: Bag, reading: Reading) -> None:
-        self._bag, self._reading, self._source = bag, reading, str(bag.path)
+    def __init__(self, bag: Bag, reading: Reading, whole: bool) -> None:
+        self._bag, self._reading, self._source, self._whole = bag, reading, str(bag.path), whole
         self._poses = bag.topics(POSE_PARTS)
         by_topic = not (reading.tool_frame or reading.urdf)
         self._hand_topic, self._object_topic = choose_topics(self._source, self._poses, reading, by_topic)
         fixed = [topic for topic in self._poses if is_named(topic, FIXED_FRAME) and bag.counts[topic]]
-        self._reference_topic = self._object_topic or ("" if reading.base_frame else "".join(fixed[:1]))
-        self._streams = {topic: Stream(topic) for topic in (self._hand_topic, self._reference_topic) if topic}
+        fixed_topic = "" if reading.base_frame else "".join(fixed[:1])
+        self._reference_topic = fixed_topic if whole else self._object_topic or fixed_topic
+        topics = self._hand_topic, self._reference_topic, self._object_topic
+        self._streams = {topic: Stream(topic) for topic in topics if topic}
         for topic, time, message in bag.messages(self._streams):
             _add(self._streams[topic], message, bag.types[topic], time)
         for topic, stream in self._streams.items():
@@ -52,7 +55,8 @@ class _Reader:
     def recording(self) -> Recording:
         hand = self._hand_stream()
         frame = hand.frame(self._source) if hand else self._tool_frame()
-        object_frame, hand_name = self._object_frame(hand is None), hand.name if hand else frame
+        held, hand_name = self._object_frame(hand is None), hand.name if hand else frame
+        object_frame = "" if self._whole else held
         reference = self._frames.edge(object_frame) if object_frame else self._streams.get(self._reference_topic)
         if reference and frame and (own := reference.frame(self._source)) and (own != frame or hand is None):
             reference = self._frames.in_root(reference)
@@ -60,25 +64,44 @@ class _Reader:
         target = target or (frame if hand else self._frames.root(frame))
         if not frame and not reference and target:
             raise DemoError(f"{self._source}: the poses on {self._hand_topic} name no frame, so TF cannot place them")
-        links = self._frames.links(target, frame) if frame and frame != target else []
-        links = [Link(reference, inverted=True), *links] if reference else links
+
+        def links_to(own: str) -> list[Link]:
+            links = self._frames.links(target, own) if own and own != target else []
+            return [Link(reference, inverted=True), *links] if reference else links
+
+        links = links_to(frame)
         hand = hand or self._frames.origin(frame, links)
         times, poses, notes = chained(self._source, links, hand)
         notes.insert(0, f"from {hand_name}")
         notes += ["the file ends abruptly"] * self._bag.cut_short
-        of_object = bool(object_frame or self._object_topic)
+        of_object = bool(held or self._object_topic) and not self._whole
         fixed_frame, fingers = "" if of_object or reference else target, self._fingers(hand.table[:, RECEIVED])
-        return Recording(times, poses, self._source, None, of_object, fixed_frame, (*notes,), fingers=fingers)
+        channels = self._channels(hand) if self._whole else {}
+        if self._whole and (seen := self._frames.edge(held) if held else self._streams.get(self._object_topic)):
+            places = chained(self._source, links_to(seen.frame(self._source)), seen)[1][:, :3]
+            channels[OBJECT] = beside(hand, seen.table[:, RECEIVED], seen.table[:, STAMP], places)
+        return Recording(times, poses, self._source, None, of_object, fixed_frame, (*notes,), False, fingers, channels)
+
+    def _channels(self, hand: Stream) -> dict[str, Array]:
+        channels = {}
+        for name in (STAGE, TOUCH):
+            if (rows := self._numbers(name)) and len({len(values) for _, values in rows}) == 1:
+                times, values = map(np.array, zip(*rows, strict=True))
+                channels[name] = beside(hand, times, np.zeros(len(times)), values)
+        return channels
+
+    def _numbers(self, name: str) -> list[tuple[float, Array]]:
+        """The messages of a topic of plain numbers, each with its time."""
+        topics = [topic for topic in self._bag.topics(NUMBER_PARTS) if f"/{topic}".endswith(f"/{name}")]
+        return [
+            (time, np.atleast_1d(values))
+            for topic, time, message in self._bag.messages(topics[:1])
+            if np.size(values := getattr(message, NUMBER_PARTS[self._bag.types[topic]]))
+        ]
 
     def _fingers(self, received: Array) -> Array | None:
         """The last command at each of these times; open before the first."""
-        topics = [topic for topic in self._bag.topics(FINGER_PARTS) if topic.endswith(FINGERS)]
-        commands = [
-            (time, np.mean(values))
-            for topic, time, message in self._bag.messages(topics[:1])
-            if np.size(values := getattr(message, FINGER_PARTS[self._bag.types[topic]]))
-        ]
-        if not commands:
+        if not (commands := [(time, values.mean()) for time, values in self._numbers(FINGERS)]):
             return None
         times, values = np.transpose(sorted(commands))
         return np.append(0.0, values)[np.searchsorted(times, received, "right")]
@@ -156,7 +179,7 @@ class _Reader:
 def _add(stream: Stream, message: Any, kind: str, time: float) -> None:
     (p, q), stamp = POSE_PARTS[kind](message), 0.0
     if header := getattr(message, "header", None):
-        stamp = header.stamp.sec + 1e-9 * header.stamp.nanosec
+        stamp = stamp_of(header)
         stream.frames.add(header.frame_id.lstrip("/"))
     if kind == TRANSFORM:
         stream.children.add(message.child_frame_id.lstrip("/"))

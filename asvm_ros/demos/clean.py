@@ -4,7 +4,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d, median_filter, uniform_filter1d
 from scipy.spatial.transform import Rotation
 
-from asvm_ros.arrays import Array, interpolate, lengths
+from asvm_ros.arrays import Array, interpolate, lengths, signed_like
 from asvm_ros.demos.glitches import JUMP_SHARE, repeats, spikes
 from asvm_ros.demos.take import Recording, Take
 from asvm_ros.errors import BadTake, DemoError
@@ -22,8 +22,9 @@ MAX_SAMPLES = 1000  # kept per take
 
 
 def clean(recording: Recording, grasp: str) -> Take:
-    notes = list(recording.notes)
-    times, poses, fingers = _usable_samples(recording, notes)
+    recording = usable_samples(recording)
+    times, poses, notes = recording.times, recording.poses, list(recording.notes)
+    fingers = np.zeros(len(times)) if recording.fingers is None else recording.fingers
     for find, what in ((repeats, "repeated poses"), (spikes, "spikes removed")):
         _note(notes, wrong := find(poses[:, :3]), what)
         times, poses, fingers = times[~wrong], poses[~wrong], fingers[~wrong]
@@ -68,8 +69,9 @@ def _note(notes: list[str], affected: Array, what: str) -> None:
         notes.append(f"{what}: {affected.sum()}")
 
 
-def _usable_samples(recording: Recording, notes: list[str]) -> tuple[Array, Array, Array]:
-    """Finite samples, in order, one per stamp."""
+def usable_samples(recording: Recording) -> Recording:
+    """Finite samples, in order, one per stamp, from time zero."""
+    notes = list(recording.notes)
     finite = np.isfinite(recording.times) & np.isfinite(recording.poses).all(axis=1)
     times = recording.times[finite]
     times, first, counts = np.unique(
@@ -80,11 +82,12 @@ def _usable_samples(recording: Recording, notes: list[str]) -> tuple[Array, Arra
     _note(notes, ~finite, "samples with no time or position")
     _note(notes, counts - 1, "repeated stamps")
     _note(notes, np.diff(first) < 0, "stamps out of order")
-    poses = recording.poses[finite][first]
+    recording = recording.only(np.flatnonzero(finite)[first])
+    poses = recording.poses
     if np.abs(poses).max() > MAX_DISTANCE:
         raise DemoError(f"{recording.source}: a coordinate is {np.abs(poses).max():g}; give its unit with --units")
-    fingers = np.zeros(len(finite)) if recording.fingers is None else np.nan_to_num(recording.fingers)
-    return times, poses, fingers[finite][first]
+    fingers = None if recording.fingers is None else np.nan_to_num(recording.fingers)
+    return recording._replace(times=times, fingers=fingers, notes=tuple(notes))
 
 
 def _running_median(positions: Array) -> Array:
@@ -131,5 +134,4 @@ def _final_orientation(quaternions: Array, source: str) -> Array | None:
     if not (np.abs(norms - 1) < 0.1).any():
         raise DemoError(f"{source}: the last quaternion has length {norms[-1]:.3g}, not 1")
     valid = quaternions[np.abs(norms - 1) < 0.1]
-    same_sign = valid * np.where(valid @ valid[-1] < 0, -1.0, 1.0)[:, None]
-    return Rotation.from_quat(np.median(same_sign, axis=0)).as_quat()
+    return Rotation.from_quat(np.median(signed_like(valid[-1], valid), axis=0)).as_quat()

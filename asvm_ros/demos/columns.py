@@ -3,11 +3,14 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
+from itertools import count, takewhile
 from typing import NamedTuple
 
 from asvm_ros.demos.options import LENGTH_UNITS
+from asvm_ros.demos.roles import OBJECT, STAGE, TOUCH
 
 POSE = ("x", "y", "z", "qx", "qy", "qz", "qw")
+OBJECT_COLUMNS = ("object_x", "object_y", "object_z")
 TIME_UNITS = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
 TIME_NAMES = {"t": 1.0, "time": 1.0, "timestamp": 1.0, "__time": 1.0, "%time": 1e-9}
 WITH_UNIT = re.compile(r"(?P<name>.+?)(?:\s*[\[(](?P<bracketed>\w+)[\])]|_(?P<suffix>[cm]?m|[mun]?s))")
@@ -28,13 +31,20 @@ class Column(NamedTuple):
 @dataclass
 class Layout:
     names: list[str]
-    own: dict[str, Column] = field(default_factory=dict)  # t, grasp, demo and fingers
+    own: dict[str, Column] = field(default_factory=dict)  # t, grasp, demo, fingers, and the channels' columns
     topics: dict[str, dict[str, Column]] = field(default_factory=lambda: defaultdict(dict))
     faults: list[str] = field(default_factory=list)
 
     @property
     def pose_topics(self) -> list[str]:
         return [topic for topic, columns in self.topics.items() if {"x", "y"} <= set(columns)]
+
+    @property
+    def channels(self) -> dict[str, list[str]]:
+        """The names of each one's columns."""
+        touch = takewhile(self.own.__contains__, (f"{TOUCH}{number}" for number in count(1)))
+        wanted = {OBJECT: list(OBJECT_COLUMNS), STAGE: [STAGE], TOUCH: list(touch)}
+        return {channel: names for channel, names in wanted.items() if names and set(names) <= set(self.own)}
 
 
 def read_header(cells: list[str]) -> Layout:
@@ -53,7 +63,9 @@ def read_header(cells: list[str]) -> Layout:
         elif match := HEADER.fullmatch(name):
             in_nanoseconds = name.endswith((".stamp", "nanosec"))
             columns, name, scale = layout.topics[match["topic"]], match["name"], 1e-9 if in_nanoseconds else 1.0
-        elif name not in ("grasp", "demo", "fingers"):
+        elif name in OBJECT_COLUMNS:
+            units = LENGTH_UNITS
+        elif name not in ("grasp", "demo", "fingers", STAGE) and not re.fullmatch(rf"{TOUCH}\d+", name):
             continue
         if unit and unit not in units:
             layout.faults.append(f"the column {written} has a unit other than {', '.join(units) or 'none'}")

@@ -16,7 +16,7 @@ def with_grasp_names(takes: list[Take]) -> list[Take]:
     unnamed = [take for take in takes if not take.grasp]
     if not unnamed:
         return takes
-    taken = {take.grasp for take in takes}
+    taken = {take.grasp for take in takes if not take.correction}
     free_names = (name for number in count(1) if (name := f"grasp{number}") not in taken)
     groups = _groups(unnamed)
     names = dict(zip(dict.fromkeys(groups), free_names, strict=False))

@@ -15,14 +15,15 @@ from asvm_ros.demos.streams import Stream
 from asvm_ros.errors import DemoError, RobotError
 from asvm_ros.robot.description import Robot
 from asvm_ros.robot.kinematics import Kinematics
-from asvm_ros.robot.urdf import attribute, chain_to, parse, root_link
+from asvm_ros.robot.urdf import attribute, moving_joints, parse, root_link
+from asvm_ros.stamps import stamp_of
 
 
 def tool_stream(bag: Bag, topics: list[str], reading: Reading) -> Stream:
     """In the frame of the URDF's root. Joints may come in any order, and in separate messages."""
     samples = defaultdict[str, "array[float]"](lambda: array("d"))
     for _, time, message in bag.messages(topics):
-        stamp = message.header.stamp.sec + 1e-9 * message.header.stamp.nanosec
+        stamp = stamp_of(message.header)
         if len(message.position) == len(message.name):
             for name, position in zip(message.name, message.position.tolist(), strict=True):
                 samples[name].extend((time, stamp, position))
@@ -30,7 +31,7 @@ def tool_stream(bag: Bag, topics: list[str], reading: Reading) -> Stream:
     try:
         tree = parse(urdf)
         tool = reading.tool_frame or _only_tool(bag.path, urdf, tree, set(samples))
-        names = _moving_joints(tree, tool)
+        names = moving_joints(tree, tool)
         if not names:
             raise DemoError(f"{urdf}: no joint moves a link {tool}; its ends are {', '.join(_leaves(tree))}")
         if missing := [name for name in names if name not in samples]:
@@ -58,7 +59,7 @@ def _at(times: Array, own_times: Array, positions: Array) -> Array:
 
 
 def _only_tool(source: Path, urdf: Path, tree: Element, recorded: set[str]) -> str:
-    tools = [leaf for leaf in _leaves(tree) if (joints := _moving_joints(tree, leaf)) and recorded >= set(joints)]
+    tools = [leaf for leaf in _leaves(tree) if (joints := moving_joints(tree, leaf)) and recorded >= set(joints)]
     if not tools:
         raise DemoError(f"{source}: its joints place no end of {urdf}; it has {', '.join(sorted(recorded)) or 'none'}")
     if len(tools) > 1:
@@ -71,7 +72,3 @@ def _only_tool(source: Path, urdf: Path, tree: Element, recorded: set[str]) -> s
 def _leaves(tree: Element) -> list[str]:
     parents = {attribute(joint, "parent", "link") for joint in tree.findall("joint")}
     return sorted({link.get("name", "") for link in tree.findall("link")} - parents)
-
-
-def _moving_joints(tree: Element, link: str) -> list[str]:
-    return [joint.get("name", "") for joint in chain_to(tree, link) if joint.get("type") != "fixed"]

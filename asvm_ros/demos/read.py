@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,7 @@ from unicodedata import normalize
 from asvm_ros.arrays import Array
 from asvm_ros.demos.bags import read_bag
 from asvm_ros.demos.clean import clean
+from asvm_ros.demos.corrections import correction_number
 from asvm_ros.demos.grouping import with_grasp_names
 from asvm_ros.demos.options import Reading
 from asvm_ros.demos.storage import is_bag
@@ -75,13 +76,25 @@ def read_entries(path: str | PathLike[str], reading: Reading, progress: Progress
         except DemoError as error:
             yield Entry(str(file), label, problem=error)
         else:
-            yield from (_cleaned(in_metres(recording, reading.units), label) for recording in recordings)
+            yield from (_cleaned(recording, label, correction_number(file)) for recording in recordings)
 
 
-def read_recordings(path: str | PathLike[str], reading: Reading) -> Iterator[Recording]:
-    """As they are, with no cleaning."""
+def read_recordings(
+    path: str | PathLike[str], reading: Reading, whole: bool = False, left_out: list[BadTake] | None = None
+) -> Iterator[Recording]:
+    """As they are, with no cleaning. `whole` ones are in the fixed frame, and have channels, the object among them."""
     for file, _ in _files(path):
-        yield from (in_metres(recording, reading.units) for recording in _recordings(file, reading))
+        try:
+            yield from _recordings(file, reading, whole)
+        except BadTake as error:
+            if left_out is None:
+                raise
+            left_out.append(error)
+
+
+def holds_takes(path: str | PathLike[str]) -> bool:
+    root = Path(path).expanduser()
+    return root.exists() and (not root.is_dir() or bool(_entries(root)))
 
 
 def compare(entries: list[Entry]) -> None:
@@ -98,21 +111,23 @@ def compare(entries: list[Entry]) -> None:
         entry.take, entry.problem = take, BadTake(f"{take.source}: {strays[take]}") if take in strays else None
 
 
-def _recordings(file: Path, reading: Reading) -> list[Recording]:
+def _recordings(file: Path, reading: Reading, whole: bool = False) -> list[Recording]:
     if file.is_file() and not file.stat().st_size:
         raise BadTake(f"{file}: the file is empty")
     if file.suffix.lower() == TEXT_SUFFIX and file.is_file():
-        return read_text_format(file)
-    return read_table(file, reading) if _is_table(file) else [read_bag(file, reading)]
+        recordings = read_text_format(file)
+    else:
+        recordings = read_table(file, reading, whole) if _is_table(file) else [read_bag(file, reading, whole)]
+    return [in_metres(recording, reading.units) for recording in recordings]
 
 
-def _cleaned(recording: Recording, label: str) -> Entry:
+def _cleaned(recording: Recording, label: str, correction: int) -> Entry:
     entry = Entry(recording.source, normalize("NFC", recording.grasp or label))  # macOS spells accents apart
     entry.raw = recording.poses[:: 1 + len(recording.poses) // SHOWN_SAMPLES, :3].copy()
     try:
         take = clean(recording, entry.label)
-        check_units(recording, take)
-        entry.take = take
+        check_units(recording, take.times[-1], take.positions)
+        entry.take = replace(take, correction=correction)
     except DemoError as error:
         entry.problem = error
     return entry

@@ -5,6 +5,7 @@ from asvm_ros.errors import DemoError
 
 HAND, OBJECT, FIXED_FRAME = "ee_pose", "object_pose", "fixed_frame"  # as the controller and the recorder name them
 FINGERS = "hand_controller/commands"
+STAGE, TOUCH = "stage", "touch"  # with OBJECT, the channels of a recording
 
 
 def choose_topics(source: str, poses: list[str], reading: Reading, needs_hand: bool = True) -> tuple[str, str]:

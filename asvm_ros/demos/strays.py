@@ -15,7 +15,8 @@ MAJORITY = 3  # takes, at least, before one can be told from the rest
 
 
 def find_strays(takes: list[Take]) -> dict[Take, str]:
-    """Each with the reason. Takes must have their grasps."""
+    """Each with the reason. Takes must have their grasps. A correction is meant to end elsewhere."""
+    takes = [take for take in takes if not take.correction]
     counts, strays = Counter(take.grasp for take in takes), dict[Take, str]()
     for grasp in counts:
         strays |= _strays_of([take for take in takes if take.grasp == grasp])

@@ -8,13 +8,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial.transform import Rotation, Slerp
 
-from asvm_ros.arrays import Array, interpolate, lengths
+from asvm_ros.arrays import Array, interpolate, lengths, signed_like
 from asvm_ros.demos.clocks import common_times
 from asvm_ros.demos.glitches import dropouts, spikes
 from asvm_ros.errors import DemoError
 
 RECEIVED, STAMP, POSITION, QUATERNION, COLUMNS = 0, 1, 2, 5, 9
 MIN_SAMPLES_OF_NOISE = 10
+MAX_GAP = 0.25  # s between two samples of a channel
 
 
 class Stream:
@@ -22,7 +23,7 @@ class Stream:
 
     def __init__(self, name: str) -> None:
         self.name, self.values = name, array("d")  # rows of COLUMNS
-        self.fingers = array("d")  # one for each row, where a table has them
+        self.others = array("d")  # rows of a table's further columns
         self.frames: set[str] = set()
         self.children: set[str] = set()
 
@@ -56,7 +57,7 @@ class Stream:
         poses = self.table[self.placed, POSITION:]
         if not len(poses):
             return None
-        poses[:, 3:] *= np.where(poses[:, 3:] @ poses[0, 3:] < 0, -1.0, 1.0)[:, None]
+        poses[:, 3:] = signed_like(poses[0, 3:], poses[:, 3:])
         middle = np.median(poses, axis=0)
         for part in (slice(0, 3), slice(3, 7)):
             enough = len(poses) >= MIN_SAMPLES_OF_NOISE
@@ -97,6 +98,17 @@ def chained(source: str, links: Sequence[Link], hand: Stream) -> tuple[Array, Ar
         if turned.any():
             poses[turned, 3:] = (turn[turned] * Rotation.from_quat(poses[turned, 3:])).as_quat()
     return times, poses, notes
+
+
+def beside(hand: Stream, received: Array, stamps: Array, values: Array) -> Array:
+    """Another topic's values (S, K) at each of the hand's samples; NaN where it was silent."""
+    (times, own), _ = common_times([(hand.table[:, RECEIVED], hand.table[:, STAMP]), (received, stamps)])
+    known = np.isfinite(own) & np.isfinite(values).all(axis=1)
+    knots, first = np.unique(own[known], return_index=True)
+    if len(knots) < 2:
+        return np.full((len(times), values.shape[1]), np.nan)
+    gaps = np.diff(knots, prepend=-np.inf, append=np.inf)[np.searchsorted(knots, times, "right")]
+    return np.where(gaps[:, None] > MAX_GAP, np.nan, interpolate(times, knots, values[known][first]))
 
 
 def _at(source: str, stream: Stream, own_times: Array, times: Array) -> tuple[Array, Rotation]:

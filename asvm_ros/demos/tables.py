@@ -4,7 +4,7 @@ import csv
 import io
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from math import nan
 from pathlib import Path
 from typing import Any
@@ -15,8 +15,8 @@ from bs4.dammit import UnicodeDammit
 from asvm_ros.demos.columns import PLAIN, POSE, Column, Layout, read_header
 from asvm_ros.demos.frames import Frames
 from asvm_ros.demos.options import Reading
-from asvm_ros.demos.roles import choose_topics
-from asvm_ros.demos.streams import RECEIVED, Link, Stream, chained
+from asvm_ros.demos.roles import OBJECT, choose_topics
+from asvm_ros.demos.streams import POSITION, QUATERNION, RECEIVED, STAMP, Link, Stream, beside, chained
 from asvm_ros.demos.take import Recording
 from asvm_ros.errors import DemoError
 
@@ -26,22 +26,24 @@ MAX_BYTES, MAX_TITLE_LINES = 50_000_000, 100
 STAMP_PARTS = ("stamp", "stamp/sec", "stamp/nanosec")
 
 
-def read_table(path: Path, reading: Reading) -> list[Recording]:
+def read_table(path: Path, reading: Reading, whole: bool = False) -> list[Recording]:
     """One recording for each value of the columns grasp and demo."""
     try:
         if (size := path.stat().st_size) > MAX_BYTES:
             raise DemoError(f"{path}: has {size // 10**6} MB; the limit for a CSV file is {MAX_BYTES // 10**6}")
         text = UnicodeDammit(path.read_bytes(), user_encodings=ENCODINGS).unicode_markup
-        return _Table(path, io.StringIO(text, newline=None)).recordings(reading)
+        return _Table(path, io.StringIO(text, newline=None), whole).recordings(reading)
     except (OSError, csv.Error) as error:
         raise DemoError(f"{path}: not readable as CSV ({error})") from error
 
 
 class _Table:
-    def __init__(self, path: Path, lines: Iterator[str]) -> None:
-        self._path = path
+    def __init__(self, path: Path, lines: Iterator[str], whole: bool) -> None:
+        self._path, self._whole = path, whole
         self._header_line, self._delimiter, self._layout = _find_header(path, lines)
         self._rows: Any = csv.reader(lines, delimiter=self._delimiter, skipinitialspace=True)
+        self._channels = self._layout.channels if whole else {}
+        self._others = ["fingers"] * ("fingers" in self._layout.own) + list(chain(*self._channels.values()))
 
     def recordings(self, reading: Reading) -> list[Recording]:
         topics = self._chosen_topics(reading)
@@ -89,8 +91,8 @@ class _Table:
         parts = [self._number(row, columns[name]) for name in STAMP_PARTS if name in columns]
         stream.values.extend((time, sum(parts) if parts else time))
         stream.values.extend([self._number(row, columns[name]) if name in columns else 0.0 for name in POSE])
-        if "fingers" in self._layout.own:
-            stream.fingers.append(self._number(row, self._layout.own["fingers"]))
+        for name in self._others:
+            stream.others.append(self._number(row, self._layout.own[name]))
         if "frame_id" in columns:
             stream.frames.add(row[columns["frame_id"].place].strip().lstrip("/"))
         if "child_frame_id" in columns:
@@ -119,14 +121,29 @@ class _Table:
         if len(times) and (np.diff(times) < -0.5 * np.ptp(times)).any():
             raise DemoError(f"{source}: t starts again; tell the takes apart with a demo column")
         frame, columns = hand.frame(source), self._layout.topics[topic]
-        links = [Link(stream, inverted=True) for stream in held]
+        others = dict(zip(self._others, np.reshape(hand.others, (len(hand.table), -1)).T, strict=True))
+        channels = {key: np.column_stack([others[name] for name in names]) for key, names in self._channels.items()}
         target = held[0].frame(source) if held else reading.base_frame.lstrip("/")
+        if self._whole and held:
+            seen = held.pop().table
+            channels[OBJECT] = beside(hand, seen[:, RECEIVED], seen[:, STAMP], seen[:, POSITION:QUATERNION])
+        links = [Link(stream, inverted=True) for stream in held]
         links += Frames(source, {}).links(target.lower(), frame.lower())  # a table holds no TF, so this only checks
         times, poses, notes = chained(source, links, hand)
         poses = poses[:, : sum(name in columns for name in POSE)]
-        in_metres = columns["x"].scale is not None
-        frame, fingers = "" if held else frame, np.array(hand.fingers) if hand.fingers else None
-        return Recording(times, poses, source, grasp or None, bool(held), frame, (*notes,), in_metres, fingers)
+        in_metres, frame = columns["x"].scale is not None, "" if held else frame
+        return Recording(
+            times,
+            poses,
+            source,
+            grasp or None,
+            bool(held),
+            frame,
+            (*notes,),
+            in_metres,
+            others.get("fingers"),
+            channels,
+        )
 
 
 def _stream(topic: str) -> Stream:

@@ -1,10 +1,17 @@
 """One demonstration."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from types import MappingProxyType
 from typing import NamedTuple
 
+import numpy as np
+
 from asvm_ros.arrays import Array
+from asvm_ros.demos.roles import STAGE
 from asvm_ros.errors import DemoError
+
+MIN_STAGES = 10  # samples
 
 
 class Recording(NamedTuple):
@@ -19,6 +26,20 @@ class Recording(NamedTuple):
     notes: tuple[str, ...] = ()
     in_metres: bool = False  # for certain: the file or the user gave the unit
     fingers: Array | None = None  # (P,) their mean position, in the units of the hand's commands
+    channels: Mapping[str, Array] = MappingProxyType({})  # (P, K) each, NaN where unknown: what skills learn from
+
+    @property
+    def is_a_run(self) -> bool:
+        """Of the robot, which then tells its stage; not a motion that a teacher made."""
+        return STAGE in self.channels and np.isfinite(self.channels[STAGE]).sum() > MIN_STAGES
+
+    def only(self, samples: Array | slice) -> "Recording":
+        return self._replace(
+            times=self.times[samples],
+            poses=self.poses[samples],
+            fingers=None if self.fingers is None else self.fingers[samples],
+            channels={name: values[samples] for name, values in self.channels.items()},
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +57,8 @@ class Take:
     frame: str = ""  # the fixed frame's name, if known
     notes: tuple[str, ...] = ()  # what reading and cleaning did to it
     fingers: Array | None = None  # (P,); the last is the final grip
+    correction: int = 0  # above zero for a corrected run; the highest is the latest
+    weight: float = 1.0
 
 
 def check_alike(takes: list[Take]) -> None:

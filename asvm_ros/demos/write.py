@@ -19,14 +19,14 @@ def write_bag(
     frame_id: str = "world",
     storage: StoragePlugin = StoragePlugin.MCAP,
 ) -> None:
-    """Write each topic's times (P,) and poses (P, 7), or finger positions (P, 1). No bag is ever replaced."""
+    """Write each topic's times (P,) and poses (P, 7), or other numbers (P, K). No bag is ever replaced."""
     store = typestore(Stores.ROS2_JAZZY)
 
     def make(kind: str, *fields: Any) -> Any:
         return store.types[kind.replace("/", "/msg/")](*fields)
 
     def message(stamp: int, row: list[float]) -> Any:
-        if len(row) == 1:
+        if len(row) != 7:
             return make("std_msgs/Float64MultiArray", make("std_msgs/MultiArrayLayout", [], 0), np.array(row))
         header = make("std_msgs/Header", make("builtin_interfaces/Time", *divmod(stamp, 10**9)), frame_id)
         parts = make("geometry_msgs/Point", *row[:3]), make("geometry_msgs/Quaternion", *row[3:])

@@ -20,8 +20,9 @@ def fit_guide(samples: Samples) -> Guide:
     mean_speed = samples.length / samples.duration
     paces = 1 / np.maximum(lengths(velocities), 0.1 * mean_speed)
     table = np.column_stack([samples.points, unit(velocities), paces])
-    rows, counts = _merged(table, samples.attractor, samples.length / 100)
-    nodes = np.vstack([rows.T, counts / len(samples.positions)]).copy(order="C")
+    weights = np.repeat(samples.weights, samples.positions.shape[1])
+    rows, weights = _merged(table, weights, samples.attractor, samples.length / 100)
+    nodes = np.vstack([rows.T, weights]).copy(order="C")
     width, lookahead = WIDTH * samples.length, LOOKAHEAD * samples.length
     nodes[HEADING:PACE] += _shortfall(nodes, tuple(samples.attractor), width, lookahead).T
     return Guide(
@@ -34,15 +35,15 @@ def fit_guide(samples: Samples) -> Guide:
     )
 
 
-def _merged(table: Array, origin: Array, cell: float) -> tuple[Array, Array]:
+def _merged(table: Array, weights: Array, origin: Array, cell: float) -> tuple[Array, Array]:
     """Average rows that share a grid cell until few enough are left, so that a query's cost has a bound."""
     groups = np.arange(len(table))
     while groups.max() >= MAX_NODES:
         cells = np.round((table[:, :3] - origin) / cell).astype(int)
         groups = np.unique((cells - cells.min(axis=0)) @ [1 << 40, 1 << 20, 1], return_inverse=True)[1]
         cell *= 1.15
-    counts = np.bincount(groups)
-    return np.column_stack([np.bincount(groups, values) for values in table.T]) / counts[:, None], counts
+    totals = np.bincount(groups, weights)
+    return np.column_stack([np.bincount(groups, weights * values) for values in table.T]) / totals[:, None], totals
 
 
 @compiled

@@ -21,6 +21,7 @@ class Samples(NamedTuple):
     orientation: Array | None  # (4,)
     length: float  # m, of a usual take
     duration: float  # s, of a usual take
+    weights: Array  # (takes,), with a sum of one
 
     @property
     def points(self) -> Array:
@@ -55,6 +56,7 @@ def _sample(name: str, takes: list[Take], attractor: Array, points_per_take: int
         Rotation.from_quat(known).mean().as_quat() if known else None,
         length=float(np.median([arc_length(path)[-1] for path in paths])),
         duration=float(np.median([take.times[-1] - take.times[0] for take in takes])),
+        weights=np.array([take.weight for take in takes]) / sum(take.weight for take in takes),
     )
 
 

@@ -8,6 +8,7 @@ from math import isfinite
 from asvm_ros.demos.take import Take, check_alike
 from asvm_ros.errors import DemoError, TrainingError
 from asvm_ros.learning.closing import fit_closing
+from asvm_ros.learning.correction import with_corrections
 from asvm_ros.learning.dual import Solver
 from asvm_ros.learning.guide import fit_guide
 from asvm_ros.learning.ipopt import solve_ipopt
@@ -15,6 +16,7 @@ from asvm_ros.learning.paper import fit_paper_potential
 from asvm_ros.learning.potential import Classes, bare_cone, evidence, fit_potential, levelled
 from asvm_ros.learning.samples import Samples, sample_grasps
 from asvm_ros.learning.seds import OBJECTIVES, fit_seds
+from asvm_ros.learning.spread import fit_spread
 from asvm_ros.learning.working_set import solve_working_set
 from asvm_ros.motion.grasp import Certificate, Grasp, Guide, Potential, Seds
 from asvm_ros.motion.model import Model
@@ -43,6 +45,7 @@ def train(
     _check_options(method, solver, objective, sigma, C)
     takes = list(demos)
     _check_takes(takes)
+    takes = with_corrections(takes)
     grasps, dimension = sample_grasps(takes), takes[0].positions.shape[1]
     if method == "paper":
         learn = partial(_paper, grasps, dimension, objective, SOLVERS[solver], sigma, C)
@@ -61,7 +64,7 @@ def train(
         except TrainingError as error:
             raise TrainingError(f"grasp {own.name!r}: {error}") from error
         closing = fit_closing([take for take in takes if take.grasp == own.name])
-        parts.append(Grasp(own.name, h, nominal, own.orientation, own.paths, certificate, closing))
+        parts.append(Grasp(own.name, h, nominal, own.orientation, own.paths, certificate, closing, fit_spread(own)))
     return Model(levelled(parts) if method == "default" else parts, dimension, takes[0].in_object_frame)
 
 

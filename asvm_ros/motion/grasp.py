@@ -63,6 +63,7 @@ class Grasp:
     takes: Array  # (takes, points, 3) m, evenly spaced along each path, for display
     certificate: Certificate | None = None
     closing: Array | None = None  # (2, K): m from the grasp, and finger positions; the first column is the final grip
+    spread: Array | None = None  # a mixture over the distance from the grasp and the takes' velocity
 
     @property
     def pose(self) -> Array:

@@ -6,9 +6,8 @@ import numpy as np
 
 from asvm_ros.arrays import Array
 from asvm_ros.compiled import compiled
-from asvm_ros.motion.poses import compose, displacement, inverse_pose, separation
-from asvm_ros.motion.reach_law import MAX_ACCELERATION, POSITION_GAIN, TURN_GAIN, approach
-from asvm_ros.motion.vectors import capped, scaled, vector_at
+from asvm_ros.motion.poses import compose, inverse_pose, separation
+from asvm_ros.motion.transit import go_to
 
 HOLDING = ("holding", "lifting", "lifted", "catching")  # in the others, "open" and "closing", the object is an obstacle
 GAIN = 25.0  # 1/s, of the fingers' own dynamics
@@ -57,7 +56,10 @@ class Hand:
 
     def hold(self, tool: Array, lift: float, speed_scale: float, interval: float, twist: Array) -> None:
         """Updates the twist. It leads to a place in the world: to follow an object that is in the hand would drift."""
-        left = _hold(tool, self._place, lift, speed_scale * LIFT_SPEED, interval, twist)
+        goal = self._place.copy()
+        goal[2] += lift
+        go_to(tool, goal, speed_scale * LIFT_SPEED, interval, twist)
+        left = abs(goal[2] - tool[2])
         if left > LIFTED_WITHIN and (lift or self.carries):
             self.state = "lifting"
         elif left <= LIFTED_WITHIN:
@@ -71,12 +73,3 @@ class Hand:
 def taught_closure(closing: Array, left: float) -> float:
     """With this far still to go."""
     return 0.0 if left > closing[0, -1] else float(np.interp(left, closing[0, 1:], closing[1, 1:]))
-
-
-@compiled
-def _hold(tool: Array, place: Array, lift: float, speed: float, interval: float, twist: Array) -> float:
-    error = displacement(tool, place)
-    error[2] += lift
-    approach(twist, 0, capped(scaled(POSITION_GAIN, vector_at(error, 0)), speed), MAX_ACCELERATION / 4 * interval)
-    approach(twist, 3, capped(scaled(TURN_GAIN, vector_at(error, 3)), 4 * speed), MAX_ACCELERATION * interval)
-    return abs(error[2])

@@ -1,6 +1,6 @@
 """The trained model."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -13,11 +13,13 @@ from asvm_ros.arrays import Array, arc_length, in_3d
 from asvm_ros.errors import ModelError, UncertifiedWarning
 from asvm_ros.motion import field
 from asvm_ros.motion.grasp import Grasp
-from asvm_ros.motion.model_file import read_model, write_model
+from asvm_ros.motion.model_file import write_model
 
 
 class Model:
     """A velocity field with one attractor per grasp. Positions are in m, in the frame of the takes."""
+
+    name = ""  # among the skills
 
     def __init__(self, parts: Sequence[Grasp], dimension: int, in_object_frame: bool) -> None:
         self.parts = tuple(_with_valid_certificate(part) for part in parts)
@@ -58,9 +60,16 @@ class Model:
         index = -1 if grasp is None else self._index(grasp)
         return field.path(*self.field, index, tuple(in_3d(self._points(start))), step, 10_000)[:, : self.dimension]
 
+    def allowed(self, pinned: str = "", disabled: Iterable[str] = ()) -> list[bool]:
+        """Only the pinned grasp, if one is named, and none of the disabled ones."""
+        disabled = set(disabled)
+        if unknown := sorted((disabled | {pinned}) - {"", *self.grasps}):
+            raise ModelError(f"no grasp {unknown[0]!r}; the model has {', '.join(self.grasps)}")
+        return [name not in disabled and pinned in ("", name) for name in self.grasps]
+
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model; the file is replaced in one step, or left as it was."""
-        _warn_unless_certified(self, path)
+        warn_unless_certified(self, path)
         write_model(Path(path).expanduser(), self.parts, self.dimension, self.in_object_frame)
 
     def _points(self, x: ArrayLike) -> Array:
@@ -80,13 +89,7 @@ class Model:
         return f"Model(grasps={self.grasps}, dimension={self.dimension})"
 
 
-def load(path: str | PathLike[str]) -> Model:
-    model = Model(*read_model(Path(path).expanduser()))
-    _warn_unless_certified(model, path)
-    return model
-
-
-def _warn_unless_certified(model: Model, path: str | PathLike[str]) -> None:
+def warn_unless_certified(model: Model, path: str | PathLike[str]) -> None:
     if names := [part.name for part in model.parts if not part.certificate]:
         warn(
             f"{path}: not certified, so the motion may stop short of {', '.join(names)}",

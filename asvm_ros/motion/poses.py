@@ -74,6 +74,15 @@ def inverse_pose(pose: Array) -> Array:
 
 
 @compiled
+def turned(pose: Array, vectors: Array) -> Array:
+    """A twist or a wrench along a frame's axes, along its parent's."""
+    out = np.empty(6)
+    for start in (0, 3):
+        store(out, start, rotated(quaternion_at(pose, 3), vector_at(vectors, start)))
+    return out
+
+
+@compiled
 def displacement(start: Array, goal: Array) -> Array:
     """The twist that takes one pose to another in a second."""
     out = np.empty(6)

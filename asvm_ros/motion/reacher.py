@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from functools import cache
 from math import inf, radians
-from os import PathLike
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -14,7 +13,7 @@ from asvm_ros.motion import reach_law
 from asvm_ros.motion.detour import NOWHERE, Detour
 from asvm_ros.motion.grasp import Grasp
 from asvm_ros.motion.hand import Hand, taught_closure
-from asvm_ros.motion.model import Model, load
+from asvm_ros.motion.model import Model
 from asvm_ros.motion.poses import IDENTITY, STILL, displacement
 from asvm_ros.motion.reach_law import ALLOWED, MISSED_BY, SPEED_SCALE, WAYPOINT
 from asvm_ros.motion.solids import NO_SOLIDS, OF_OBJECT
@@ -40,6 +39,8 @@ class Command(NamedTuple):
     closure: float  # of the fingers: 0 is open, 1 is shut
     grasp: int  # −1, with a zero twist, if none is allowed
     status: str  # "reaching", "arrived", or "stopped: " and why
+    fingers: Array | None = None  # the position of each, in place of the closure
+    torques: Array | None = None  # N·m of the arm's joints beyond their weight, in place of the twist
 
 
 class Reacher:
@@ -47,7 +48,7 @@ class Reacher:
 
     def __init__(self, model: Model, kinematics: "Kinematics | None" = None) -> None:
         """Their robot gives the hand's size, the workspace and the speed scale; by default it is the simulated one."""
-        _check_for_robot(model, "the model")
+        check_for_robot(model, "the model")
         self.model, self._kinematics, robot = model, kinematics, kinematics.robot if kinematics else Robot()
         low, high = robot.workspace or ([-inf] * 3, [inf] * 3)
         self._settings = np.array([robot.speed_scale, robot.hand_length, robot.hand_radius, *low, *high, *NOWHERE])
@@ -68,22 +69,26 @@ class Reacher:
         self._forget_stalls(IDENTITY)
 
     def succeed(self, other: "Reacher") -> None:
-        """Go on from where another model's reacher is. An object that is in the air stays in the hand."""
+        """Go on from where another model's reacher is. A held object stays in the hand: nothing else may hold it."""
         self.reset(other.twist)
-        self.hand, self._grasp = other.hand, min(other._grasp, len(self._grasps) - 1) if other.hand.carries else -1
-        if not self.hand.carries:
+        self.hand, self._grasp = other.hand, -1
+        if self.hand.holds:
+            self._grasp = int(self.allowed.argmax())
+            self.prefer(other.model.grasps[other._grasp])
+        else:
             self.hand.let_go()
 
     def set_speed_scale(self, scale: float) -> None:
         self._settings[SPEED_SCALE] = scale
 
     def restrict(self, pinned: str = "", disabled: Iterable[str] = ()) -> None:
-        """Use only the pinned grasp, if one is named, and none of the disabled ones."""
-        names, disabled = self.model.grasps, set(disabled)
-        if unknown := sorted((disabled | {pinned}) - {"", *names}):
-            raise ModelError(f"no grasp {unknown[0]!r}; the model has {', '.join(names)}")
-        self._grasps[:, ALLOWED] = [name not in disabled and pinned in ("", name) for name in names]
+        self._grasps[:, ALLOWED] = self.model.allowed(pinned, disabled)
         self._grasps[:, MISSED_BY] = 0.0
+
+    def prefer(self, name: str) -> None:
+        """Keep to this grasp, as if it were the last one chosen, until another is clearly better."""
+        if name in self.model.grasps:
+            self._grasp = self.model.grasps.index(name)
 
     @property
     def allowed(self) -> Array:
@@ -213,13 +218,7 @@ def _way_back(grasp: Grasp) -> Array:
     return unit(unit(offsets[np.arange(len(offsets)), earlier]).sum(axis=0))
 
 
-def load_for_robot(path: str | PathLike[str]) -> Model:
-    model = load(path)
-    _check_for_robot(model, str(path))
-    return model
-
-
-def _check_for_robot(model: Model, name: str) -> None:
+def check_for_robot(model: Model, name: str) -> None:
     if model.dimension != 3:
         raise ModelError(f"{name}: is a 2-D model, and the robot needs takes with x, y and z")
     if (span := max(np.ptp(part.takes, axis=1).max() for part in model.parts)) > MAX_SPAN:

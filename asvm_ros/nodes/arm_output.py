@@ -4,11 +4,10 @@ from array import array
 
 import numpy as np
 from rclpy.node import Node
-from std_msgs.msg import Float64MultiArray
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
 from asvm_ros.arrays import Array
-from asvm_ros.nodes.wiring import Wiring
+from asvm_ros.nodes.wiring import Callback, Wiring
 from asvm_ros.robot.kinematics import Kinematics
 
 LEASH = 0.1  # rad by which a position command may lead a joint, so that a blocked arm does not wind up
@@ -21,10 +20,12 @@ class ArmOutput:
         self._order = np.array([robot.joints.index(name) for name in names])
         self._lower, self._upper = kinematics.lower[self._order], kinematics.upper[self._order]
         self._output, self._positions = robot.output, np.zeros(len(names))
-        self._values, self._point = Float64MultiArray(), JointTrajectoryPoint()
+        self._point = JointTrajectoryPoint()
         self._trajectory = JointTrajectory(joint_names=list(names), points=[self._point])
-        kind = JointTrajectory if robot.output == "trajectory" else Float64MultiArray
-        self._publish = wiring.publisher(node, kind, robot.topic("arm_commands"))
+        topic, whole = robot.topic("arm_commands"), robot.output == "trajectory"
+        self._publish: Callback = (
+            wiring.publisher(node, JointTrajectory, topic) if whole else wiring.numbers(node, topic)
+        )
 
     def start_at(self, q: Array) -> None:
         self._positions = q[self._order]
@@ -42,5 +43,4 @@ class ArmOutput:
             self._point.time_from_start.nanosec = int(2e9 * max(interval, 1e-3))
             self._publish(self._trajectory)
         else:
-            self._values.data = array("d", values.tobytes())
-            self._publish(self._values)
+            self._publish(values)

@@ -12,8 +12,9 @@ from std_msgs.msg import Float64MultiArray
 
 from asvm_ros.arrays import Array
 from asvm_ros.errors import RobotError
-from asvm_ros.nodes.messages import fill_pose, stamp
+from asvm_ros.nodes.messages import fill_pose
 from asvm_ros.nodes.operator import Operator
+from asvm_ros.nodes.paths import path_message
 from asvm_ros.robot.description import Robot
 
 MODEL_NAME = "model.npz"  # in the folder of takes, unless the trainer has a file already
@@ -21,12 +22,13 @@ PATIENCE = 20.0  # s
 
 
 class Desk:
-    def __init__(self, owner: Node, robot: Robot, simulated: bool, tell: Callable[[str], None]) -> None:
+    def __init__(self, owner: Node, robot: Robot, simulated: bool, skill: str, tell: Callable[[str], None]) -> None:
         self.simulated, self._robot, self._tell, self._closing = simulated, robot, tell, False
         self._operator = Operator(self._check, "_viewer_operator", context=owner.context)
         self._grip = owner.create_publisher(PoseStamped, "sim/guide_pose", 1)
         self._fingers = owner.create_publisher(Float64MultiArray, "hand_controller/commands", 1)
         self._strokes = owner.create_publisher(Stroke, "recorder/stroke", 10)
+        self._stop_service = "controller/hold" if skill else "controller/release"  # a skill's object stays in the hand
         self._worker = ThreadPoolExecutor(1)
 
     def close(self) -> None:
@@ -37,7 +39,7 @@ class Desk:
         self._later(lambda: answer(self._operator.text_parameter("recorder", "grasp")))
 
     def guide(self) -> None:
-        self._later(lambda: self._operator.trigger("controller/release", PATIENCE))
+        self._later(lambda: self._operator.trigger(self._stop_service, PATIENCE))
         self._later(lambda: self._operator.trigger("simulator/guide", PATIENCE))
 
     def pull(self, pose: Array) -> None:
@@ -61,11 +63,7 @@ class Desk:
         self._later(lambda: self._operator.trigger("recorder/discard", PATIENCE))
 
     def save_stroke(self, grasp: str, times: Array, poses: Array) -> None:
-        stroke, start = Stroke(poses=[PoseStamped() for _ in times]), time() - times[-1]
-        stroke.header.frame_id = self._robot.world_frame
-        for message, seconds, pose in zip(stroke.poses, times.tolist(), poses, strict=True):
-            stamp(message.header, start + seconds)
-            fill_pose(message.pose, pose)
+        stroke = path_message(self._robot.world_frame, time() - times[-1] + times, poses)
         self._later(lambda: self._operator.configure("recorder", grasp=grasp))
         self._later(lambda: self._strokes.publish(stroke))
 

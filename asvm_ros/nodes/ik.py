@@ -3,21 +3,25 @@
 from math import inf
 from typing import Any
 
+import numpy as np
 from geometry_msgs.msg import TwistStamped
 from rclpy.node import Node
-from std_msgs.msg import String
+from std_msgs.msg import Float64MultiArray, String
 
 from asvm_ros.arrays import Array
+from asvm_ros.graph import VARIANCE
 from asvm_ros.motion.hand import HOLDING
 from asvm_ros.nodes.arm_output import ArmOutput
 from asvm_ros.nodes.health import Health
-from asvm_ros.nodes.messages import fill_twist, read_vectors, require_frame, stamp
+from asvm_ros.nodes.messages import Refused, fill_twist, read_numbers, read_vectors, require_frame
 from asvm_ros.nodes.parameters import fixed
 from asvm_ros.nodes.senses import MAX_INTERVAL, Senses
 from asvm_ros.nodes.wiring import LATCHED, Wiring
 from asvm_ros.robot.ik import InverseKinematics, along_base
+from asvm_ros.stamps import stamp
 
 BRAKE_PERIOD = 0.01  # s
+VARIANCE_TIMEOUT = 0.3  # s, after which all directions count alike again
 FINAL_COMMANDS = 5  # of zero, in case one is lost
 
 
@@ -39,6 +43,9 @@ class Ik(Node):
         wiring.subscribe(self, TwistStamped, "cmd_twist", self._health.guarded("cmd_twist", self._on_twist))
         if senses is None:
             self.create_subscription(String, "hand", self._on_hand, LATCHED)
+        self._weighed_at = -inf
+        if fixed(self, "variance_weighted", False):
+            wiring.subscribe(self, Float64MultiArray, VARIANCE, self._health.guarded(VARIANCE, self._on_variance))
         self.create_timer(BRAKE_PERIOD, self._check)
 
     def halt(self) -> None:
@@ -66,8 +73,17 @@ class Ik(Node):
     def _on_hand(self, message: String) -> None:
         self._senses.holding = message.data in HOLDING
 
+    def _on_variance(self, message: Float64MultiArray) -> None:
+        variance = read_numbers(message, 9).reshape(3, 3)
+        if np.linalg.eigvalsh(variance)[0] <= 0:
+            raise Refused("it is not positive definite")
+        self._solver.weigh(variance)
+        self._weighed_at = self._senses.now()
+
     def _check(self) -> None:
         now = self._senses.now()
+        if abs(now - self._weighed_at) > VARIANCE_TIMEOUT:
+            self._solver.weigh(None)
         if abs(now - self._driven_at) > self._twist_timeout:
             self._brake(now)
 

@@ -9,9 +9,12 @@ from sensor_msgs.msg import JointState
 
 from asvm_ros.nodes.messages import Refused, require_finite
 
+PLURALS = {"position": "positions", "velocity": "velocities"}
+
 
 class JointReader:
-    def __init__(self, names: Sequence[str]) -> None:
+    def __init__(self, names: Sequence[str], field: str = "position") -> None:
+        self._field = field
         self._q = array("d", [0.0] * len(names))  # quicker to fill than the NumPy view of it
         self.q = np.frombuffer(self._q)
         self._names = list(names)
@@ -21,13 +24,13 @@ class JointReader:
 
     def update(self, message: JointState, now: float) -> bool:
         """Whether the message holds the last joint, the arm's: such a message starts a tick."""
-        names, positions = tuple(message.name), message.position
+        names, positions = tuple(message.name), getattr(message, self._field)
         if names not in self._layouts:
             theirs = [index for index, name in enumerate(names) if name in self._names]
             self._layouts[names] = theirs, [self._names.index(names[index]) for index in theirs]
         theirs, ours = self._layouts[names]
         if theirs and len(positions) != len(names):
-            raise Refused(f"it has {len(names)} names and {len(positions)} positions")
+            raise Refused(f"it has {len(names)} names and {len(positions)} {PLURALS[self._field]}")
         self.set(ours, require_finite([positions[index] for index in theirs]), now)
         return len(self._names) - 1 in ours
 

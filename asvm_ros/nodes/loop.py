@@ -7,8 +7,17 @@ from rclpy.node import Node
 from asvm_ros.nodes.controller import Controller
 from asvm_ros.nodes.ik import Ik
 from asvm_ros.nodes.wiring import Wiring
+from asvm_ros.robot.description import TORQUE_TOPIC
 
-LOOP_TOPICS = ("joint_states", "object_pose", "cmd_twist", "arm_velocity_controller/commands", "cmd_vel")
+LOOP_TOPICS = (
+    "joint_states",
+    "object_pose",
+    "cmd_twist",
+    "arm_velocity_controller/commands",
+    "cmd_vel",
+    TORQUE_TOPIC,
+    "touch",
+)
 
 
 def controller_and_ik(wiring: Wiring, **options: Any) -> list[Node]:

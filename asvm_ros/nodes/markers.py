@@ -11,7 +11,7 @@ from asvm_ros.motion.poses import IDENTITY, compose
 from asvm_ros.motion.solids import BOX, CYLINDER, SPHERE, Shape
 from asvm_ros.nodes.messages import Refused, fill_pose, read_pose, require_finite
 from asvm_ros.view.colours import PATH_COLOUR, grasp_colour
-from asvm_ros.view.picture import Picture, segments
+from asvm_ros.view.picture import Picture, segments, sketches
 
 LIFETIME = 1  # s, so that what is no longer drawn goes away
 TAKE_STRIDE = 4
@@ -40,13 +40,14 @@ def _markers(picture: Picture, frame_id: str) -> Iterator[Marker]:
         yield shape_marker("scene", index, shape, frame_id)
     if picture.model is None or (frame := picture.model_frame) is None:
         return
-    for index, part in enumerate(picture.model.parts):
+    for index, (name, takes, grasp) in enumerate(sketches(picture.model)):
         colour = _rgba(grasp_colour(index))
-        point = compose(frame, np.append(part.potential.attractor, IDENTITY[3:]))
-        yield shape_marker("grasps", index, Shape(SPHERE, np.full(3, 0.03), point, colour=colour), frame_id)
-        label = Shape(Marker.TEXT_VIEW_FACING, np.array([0, 0, 0.04]), point + 0.06 * np.eye(7)[2], colour=colour)
-        yield shape_marker("names", index, label, frame_id, text=part.name)
-        yield _lines("takes", index, segments(part.takes[:, ::TAKE_STRIDE]), 0.002, colour, frame, frame_id)
+        if grasp is not None:
+            point = compose(frame, np.append(grasp, IDENTITY[3:]))
+            yield shape_marker("grasps", index, Shape(SPHERE, np.full(3, 0.03), point, colour=colour), frame_id)
+            label = Shape(Marker.TEXT_VIEW_FACING, np.array([0, 0, 0.04]), point + 0.06 * np.eye(7)[2], colour=colour)
+            yield shape_marker("names", index, label, frame_id, text=name)
+        yield _lines("takes", index, segments(takes[:, ::TAKE_STRIDE]), 0.002, colour, frame, frame_id)
     yield _lines("path", 0, segments(picture.path_ahead()), 0.006, _rgba(PATH_COLOUR), frame, frame_id)
 
 

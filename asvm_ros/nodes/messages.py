@@ -13,15 +13,6 @@ class Refused(ValueError):
     """A message that must not be acted on."""
 
 
-def stamp(header: Any, seconds: float) -> None:
-    time = header.stamp
-    time.sec, time.nanosec = int(seconds), int(seconds % 1.0 * 1e9)
-
-
-def stamp_of(header: Any) -> float:
-    return float(header.stamp.sec + 1e-9 * header.stamp.nanosec)
-
-
 def fill_pose(pose: Any, values: Array | Sequence[float]) -> None:
     p, q = pose.position, pose.orientation
     p.x, p.y, p.z, q.x, q.y, q.z, q.w = values.tolist() if isinstance(values, np.ndarray) else values
@@ -30,6 +21,18 @@ def fill_pose(pose: Any, values: Array | Sequence[float]) -> None:
 def fill_twist(twist: Any, values: Sequence[float]) -> None:
     v, w = twist.linear, twist.angular
     v.x, v.y, v.z, w.x, w.y, w.z = values
+
+
+def pose_values(pose: Any) -> list[float]:
+    p, q = pose.position, pose.orientation
+    return [p.x, p.y, p.z, q.x, q.y, q.z, q.w]
+
+
+def read_numbers(message: Any, count: int) -> Array:
+    """Of a Float64MultiArray."""
+    if len(message.data) != count:
+        raise Refused(f"it has {len(message.data)} values, not {count}")
+    return np.array(require_finite(message.data))
 
 
 def read_pose(pose: Any) -> Array:

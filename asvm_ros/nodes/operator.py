@@ -26,7 +26,9 @@ from asvm_ros.nodes.sampling import Sampler
 from asvm_ros.nodes.wiring import LATCHED
 
 PATIENCE = 300.0  # s; a first start compiles
-POLL = 0.02  # s
+POLL, ASK_AGAIN = 0.02, 1.0  # s
+# A server that has not yet discovered a new client loses its answer. These do no harm when they are asked twice.
+REPEATABLE = ("controller/get_state", "controller/hold")
 
 
 class Operator(Node):
@@ -74,10 +76,16 @@ class Operator(Node):
     def call(self, service: str, kind: Any, request: Any, seconds: float = PATIENCE) -> Any:
         client = self.create_client(kind, service)
         self.wait_for(f"the service {service}", client.service_is_ready, seconds)
-        answer = client.call_async(request)
-        self.wait_for(f"an answer from {service}", answer.done, seconds)
+        answers, asked_at = [client.call_async(request)], monotonic()
+
+        def answered() -> bool:
+            if service in REPEATABLE and monotonic() - asked_at > len(answers) * ASK_AGAIN:
+                answers.append(client.call_async(request))
+            return any(answer.done() for answer in answers)
+
+        self.wait_for(f"an answer from {service}", answered, seconds)
         self.destroy_client(client)
-        return answer.result()
+        return next(answer.result() for answer in answers if answer.done())
 
     def trigger(self, service: str, seconds: float = PATIENCE) -> str:
         response = self.call(service, Trigger, Trigger.Request(), seconds)

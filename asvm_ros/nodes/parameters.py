@@ -1,5 +1,6 @@
 """Declaring parameters so that `1` serves for `1.0`, and a wrong value gets a message."""
 
+from collections.abc import Collection
 from typing import Any, TypeVar
 
 from rcl_interfaces.msg import ParameterDescriptor
@@ -19,6 +20,13 @@ def declare(node: Node, name: str, default: Any, read_only: bool = False) -> Any
 def fixed(node: Node, name: str, default: Value) -> Value:
     """Read once, at the start. Setting it later is refused, not ignored."""
     return checked(name, declare(node, name, default, read_only=True), type(default))
+
+
+def choice(node: Node, name: str, choices: Collection[str]) -> str:
+    """Fixed, and empty by default."""
+    if (value := fixed(node, name, "")) and value not in choices:
+        raise RobotError(f"parameter {name} is {value!r}; choose from {', '.join(choices)}")
+    return value
 
 
 def robot_of(node: Node) -> Robot:

@@ -16,7 +16,7 @@ from asvm_ros.demos.bags import POSE_PARTS, read_bag
 from asvm_ros.demos.clean import clean
 from asvm_ros.demos.options import Reading
 from asvm_ros.demos.rests import REST, Point, Rests
-from asvm_ros.demos.roles import FINGERS, FIXED_FRAME, HAND, OBJECT
+from asvm_ros.demos.roles import FINGERS, FIXED_FRAME, HAND, OBJECT, STAGE, TOUCH
 from asvm_ros.demos.storage import MAX_MESSAGES, decode_cdr
 from asvm_ros.demos.take_file import TakeFile, check_grasp_name, discard
 from asvm_ros.demos.write import POSE_TYPE
@@ -53,7 +53,10 @@ class Recorder(Node):
         super().__init__("recorder", **options)
         self.declare_parameters("", [("demos", ""), ("grasp", ""), ("split_at_rests", False)])
         self._topics = {key: fixed(self, name, key) for name, key in SOURCES.items()}
-        self._taps = Taps(self, self._topics | {key: key for key in (FIXED_FRAME, TF, STATIC_TF)}, self._on_message)
+        self._taps = Taps(
+            self, self._topics | {key: key for key in (FIXED_FRAME, STAGE, TOUCH, TF, STATIC_TF)}, self._on_message
+        )
+        self._for_a_skill = bool(fixed(self, "skill", ""))
         self._latest: dict[str, _Message] = {}
         self._static, self._recent = deque[_Message](maxlen=MAX_STATIC), deque[_Message]()
         self._take: TakeFile | None = None
@@ -149,7 +152,7 @@ class Recorder(Node):
         """Slow and latched topics may not come again during the take, so it starts with their last message."""
         take = self._take = TakeFile(*self._destination())
         self._poses = 0
-        last = [message for key, message in self._latest.items() if key != HAND]
+        last = [message for key, message in self._latest.items() if key not in (HAND, STAGE, TOUCH)]
         for message in sorted({*self._static, *last, *earlier}):
             self._write(take, message)
         return take
@@ -164,6 +167,8 @@ class Recorder(Node):
         take.close()
         self._take = None
         self._saved.append(take.path)
+        if self._for_a_skill:  # it has needs of its own, which training checks
+            return f"saved {take.path}"
         try:  # the time to learn that a take is of no use is now
             motion = clean(read_bag(take.path, Reading()), "")
         except DemoError as error:

@@ -6,23 +6,25 @@ from time import monotonic
 from typing import Any
 
 import numpy as np
-from geometry_msgs.msg import PoseStamped
+from geometry_msgs.msg import PoseStamped, WrenchStamped
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
 from sensor_msgs.msg import JointState
-from std_msgs.msg import Empty
+from std_msgs.msg import Bool, Empty, Float64MultiArray
 from visualization_msgs.msg import Marker, MarkerArray
 
 from asvm_ros.arrays import Array
-from asvm_ros.motion.poses import IDENTITY, compose
+from asvm_ros.motion.poses import IDENTITY, STILL, compose, turned
 from asvm_ros.motion.scene import Scene
 from asvm_ros.nodes.health import Health
 from asvm_ros.nodes.joints import JointReader
 from asvm_ros.nodes.markers import OBJECT_FRAME, read_shape
-from asvm_ros.nodes.messages import Refused, read_pose, require_frame, stamp_of
+from asvm_ros.nodes.messages import Refused, read_numbers, read_pose, read_vectors, require_frame
 from asvm_ros.nodes.parameters import fixed, robot_of
-from asvm_ros.nodes.wiring import Wiring
+from asvm_ros.nodes.wiring import Callback, Wiring
 from asvm_ros.robot.kinematics import Kinematics
+from asvm_ros.skills.driver import NUDGE, OBJECT, SUCCESS, TOUCH, VELOCITIES, Percept
+from asvm_ros.stamps import stamp_of
 
 MAX_LATENCY = 0.2  # s; a stamp that is older, or in the future, is taken to be on another clock
 WATCHDOG_TIMEOUT = 1.0  # s
@@ -36,15 +38,19 @@ class Senses:
         self.kinematics, self.joints, self.scene = Kinematics(robot), JointReader(robot.joints), Scene()
         self.on_tick: Callable[[float], None] = lambda now: None
         self.on_object: Callable[[Array, float], None] = lambda pose, time: None
+        self.on_success: Callable[[bool], None] = lambda success: None
+        self.percept = Percept(self.joints.q, IDENTITY, scene=self.scene)
+        self._velocities: JointReader | None = None
+        self._heard: dict[str, float] = {}  # when, for each input that a driver has needed
         self.holding = False  # the object, which is then no obstacle
-        self._node, self._wiring = node, wiring
+        self._node, self._wiring, self._health = node, wiring, health
         self._joint_timeout, self._object_timeout = (
             fixed(node, "joint_timeout", 0.1),
             fixed(node, "object_timeout", 0.3),
         )
         self._frames = [robot.world_frame, *([robot.camera.frame] if robot.camera else [])]
         self._object_heard, self._next_tick = -inf, -inf
-        compose(IDENTITY, IDENTITY)  # compiles now, not in the loop
+        turned(compose(IDENTITY, IDENTITY), STILL)  # compiles now, not in the loop
         inputs = [
             (JointState, robot.topic("joint_states"), self._on_joints),
             (PoseStamped, robot.topic("object_pose"), self._on_object),
@@ -82,14 +88,47 @@ class Senses:
     def object_age(self, now: float) -> float:
         return abs(now - self._object_heard)
 
-    def object_problem(self, now: float) -> str:
-        return "" if self.object_age(now) <= self._object_timeout else "no fresh object_pose"
+    def listen_for(self, needs: tuple[str, ...]) -> None:
+        """Subscribe to what only some skills need."""
+        inputs: dict[str, tuple[type, Callback]] = {
+            TOUCH: (Float64MultiArray, self._on_touch),
+            NUDGE: (WrenchStamped, self._on_nudge),
+            SUCCESS: (Bool, lambda message: self.on_success(message.data)),
+        }
+        for topic in set(needs) & set(inputs) - set(self._heard):
+            self._heard[topic] = -inf
+            self._wiring.subscribe(self._node, inputs[topic][0], topic, self._health.guarded(topic, inputs[topic][1]))
+        if VELOCITIES in needs and not self._velocities:
+            self._velocities = JointReader(self.robot.joints, "velocity")
+            self.percept.velocities = self._velocities.q
+
+    def input_problem(self, needs: tuple[str, ...], now: float) -> str:
+        if NUDGE in needs and abs(now - self._heard[NUDGE]) > self._joint_timeout:
+            self.percept.nudge = STILL  # pads may be silent while nobody touches them
+        if TOUCH in needs and abs(now - self._heard[TOUCH]) > self._joint_timeout:
+            return "no fresh touch"
+        if VELOCITIES in needs and not (self._velocities and self._velocities.age(now) <= self._joint_timeout):
+            return "no fresh velocities in joint_states"
+        return "no fresh object_pose" if OBJECT in needs and self.object_age(now) > self._object_timeout else ""
+
+    def _on_touch(self, message: Float64MultiArray) -> None:
+        self.percept.touch = read_numbers(message, 5 * self.robot.finger_commands).reshape(-1, 5)
+        self._heard[TOUCH] = self.now()
+
+    def _on_nudge(self, message: WrenchStamped) -> None:
+        require_frame(message.header, self.robot.world_frame, self.robot.tool_frame)
+        wrench = read_vectors(message.wrench.force, message.wrench.torque)
+        if message.header.frame_id.lstrip("/") == self.robot.tool_frame:
+            wrench = turned(self.percept.tool, wrench)
+        self.percept.nudge, self._heard[NUDGE] = wrench, self.now()
 
     def _on_watchdog(self, message: Empty) -> None:
         self._guarded_at = monotonic()
 
     def _on_joints(self, message: JointState) -> None:
         now = self.now()
+        if self._velocities and message.velocity:
+            self._velocities.update(message, now)
         if not self.joints.update(message, now):
             return
         if rate := self.robot.rate:

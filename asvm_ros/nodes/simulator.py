@@ -10,26 +10,40 @@ from geometry_msgs.msg import PoseStamped, TwistStamped, WrenchStamped
 from rclpy.node import Node
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import JointState
-from std_msgs.msg import Float64MultiArray
+from std_msgs.msg import Bool, Float64MultiArray
 from std_srvs.srv import Trigger
 from visualization_msgs.msg import MarkerArray
 
 from asvm_ros.arrays import Array
-from asvm_ros.errors import RobotError
 from asvm_ros.nodes.health import Health
 from asvm_ros.nodes.markers import OBJECT_FRAME, shape_marker
-from asvm_ros.nodes.messages import Refused, fill_pose, read_pose, read_vectors, require_finite, require_frame, stamp
-from asvm_ros.nodes.parameters import fixed
+from asvm_ros.nodes.messages import (
+    Refused,
+    fill_pose,
+    read_numbers,
+    read_pose,
+    read_vectors,
+    require_finite,
+    require_frame,
+)
+from asvm_ros.nodes.parameters import choice, fixed
 from asvm_ros.nodes.wiring import LATCHED, Latch, Wiring
-from asvm_ros.robot.description import Robot
+from asvm_ros.robot.description import TORQUE_TOPIC, Robot
 from asvm_ros.sim import things
-from asvm_ros.sim.camera import FAST_CAMERA, Camera, Feed
+from asvm_ros.sim.attendant import Attendant
+from asvm_ros.sim.camera import Feed
 from asvm_ros.sim.guidance import Guidance
 from asvm_ros.sim.mujoco_model import TIMESTEP
-from asvm_ros.sim.throws import Thrower
+from asvm_ros.sim.scenario import module_of
+from asvm_ros.sim.sensors import Sensors
+from asvm_ros.sim.setting import EMPTY, TABLE, Setting
+from asvm_ros.sim.throws import Thrower, setting_for
 from asvm_ros.sim.world import World
+from asvm_ros.skills import SKILLS
+from asvm_ros.skills.driver import NUDGE, SUCCESS, TOUCH
+from asvm_ros.stamps import stamp
 
-SILENCE = 100  # ticks
+SILENCE, NUDGE_TICKS = 100, 10  # ticks
 TEACHING_PLACE = (0.58, 0.1, 0.0)  # of the base, from which the arm reaches the pitcher
 MAX_PUSH = 1000.0  # N or N·m
 
@@ -42,16 +56,13 @@ class Simulator(Node):
     def __init__(self, wiring: Wiring, **options: Any) -> None:
         super().__init__("simulator", **options)
         self._robot, self._wiring = Robot(), wiring
-        thing, thrown = things.PITCHER if fixed(self, "pitcher", True) else None, fixed(self, "throws", "")
-        if thrown and thrown not in things.THINGS:
-            raise RobotError(f"parameter throws is {thrown!r}; choose from {', '.join(things.THINGS)}")
-        self.world = World(self._robot, things.THINGS.get(thrown, thing), with_table=not thrown)
-        self._thrower = Thrower(self.world) if thrown else None
-        self._feed = Feed[tuple[float, Array]](FAST_CAMERA if thrown else Camera())
+        setting, attendant = _scene(self)
+        self.world, self._feed = World(self._robot, setting), Feed[tuple[float, Array]](setting.camera)
+        self._attendant, self._sensors = attendant(self.world), Sensors(self.world)
         self._guidance, self._mode, self._commanded_at = Guidance(self.world), Latch(self, "~/mode"), -inf
         self._mode.set("driven")
         if fixed(self, "guided", False):
-            if self.world.thing:
+            if setting.table:
                 self.world.reset(np.append(TEACHING_PLACE, self._robot.home))
             self._guide()
         self.create_service(Trigger, "~/guide", self._on_guide)
@@ -65,10 +76,14 @@ class Simulator(Node):
         self._send_joints = wiring.publisher(self, JointState, "joint_states")
         self._send_object = wiring.publisher(self, PoseStamped, "object_pose")
         self._send_clock = wiring.publisher(self, Clock, "/clock") if self.get_parameter("use_sim_time").value else None
-        self.listen_every = 10 if wiring.is_direct("cmd_vel") and not self._send_clock else 1
+        self._send_touch = wiring.numbers(self, TOUCH)
+        self._send_nudge = wiring.publisher(self, WrenchStamped, NUDGE)
+        self._send_success = wiring.publisher(self, Bool, SUCCESS)
+        self.listen_every = 10 if wiring.is_direct("cmd_vel") and not (self._send_clock or setting.touch) else 1
         for kind, topic, callback in [
             (Float64MultiArray, "arm_velocity_controller/commands", self._on_arm),
             (Float64MultiArray, "hand_controller/commands", self._on_fingers),
+            (Float64MultiArray, TORQUE_TOPIC, self._on_torques),
             (TwistStamped, "cmd_vel", self._on_base),
             (PoseStamped, "sim/set_object_pose", self._on_object),
             (WrenchStamped, "sim/push", self._on_push),
@@ -89,12 +104,9 @@ class Simulator(Node):
             world.push(np.zeros(6))
         if self._guidance.active:
             self._guidance.pull()
-        if self._thrower:
-            self._thrower.tick()
+        self._attendant.tick()
         world.step()
         self._contact_ticks += world.in_contact
-        if world.object_is_touched and not world.object_is_moving:  # the unseen hand gives it over
-            world.let_object_go()
         now = self._wiring.tick_time = self._ticks * TIMESTEP if self._send_clock else time()
         stamp(self._joints.header, now)
         if self._send_clock:
@@ -103,22 +115,46 @@ class Simulator(Node):
             stamp(self._object.header, frame[1][0])
             fill_pose(self._object.pose, self._feed.noisy(frame[1][1]))
             self._send_object(self._object)
+        self._feel(now)
         self._joints.position = array("d", world.positions.tobytes())
         self._joints.velocity = array("d", world.velocities.tobytes())
         self._send_joints(self._joints)
 
-    def _on_arm(self, message: Float64MultiArray) -> None:
-        """Guidance ends when commands begin anew; those that were braking the arm as it began do not count."""
-        velocities = _values(message, len(self._robot.arm_joints))
-        if self._guidance.active and self._ticks - self._commanded_at > SILENCE and any(velocities):
+    def _feel(self, now: float) -> None:
+        if self.world.setting.touch:
+            self._send_touch(self._sensors.touch())
+        if self._push_ends < inf and self._ticks % NUDGE_TICKS == 0:
+            nudge = WrenchStamped()
+            stamp(nudge.header, now)
+            force, torque = nudge.wrench.force, nudge.wrench.torque
+            force.x, force.y, force.z, torque.x, torque.y, torque.z = self._sensors.nudge().tolist()
+            self._send_nudge(nudge)
+        if self._attendant.verdict is not None:
+            self._send_success(Bool(data=self._attendant.verdict))
+            self._attendant.verdict = None
+
+    def _on_torques(self, message: Float64MultiArray) -> None:
+        self._end_guidance()
+        self.world.command_torques(read_numbers(message, len(self._robot.arm_joints)))
+
+    def _end_guidance(self) -> None:
+        if self._guidance.active:
             self._guidance.end()
             self._mode.set("driven")
+
+    def _on_arm(self, message: Float64MultiArray) -> None:
+        """Guidance ends when commands begin anew; those that were braking the arm as it began do not count."""
+        velocities = read_numbers(message, len(self._robot.arm_joints))
+        if self._guidance.active and self._ticks - self._commanded_at > SILENCE and any(velocities):
+            self._end_guidance()
         self._commanded_at = self._ticks
         if not self._guidance.active:
             self.world.command_arm(velocities)
 
     def _on_fingers(self, message: Float64MultiArray) -> None:
-        self.world.command_fingers(_values(message, len(self._robot.finger_joints)))
+        if self.world.setting.touch:
+            self._end_guidance()
+        self.world.command_fingers(read_numbers(message, len(self._robot.finger_joints)))
 
     def _on_base(self, message: TwistStamped) -> None:
         require_frame(message.header, self._robot.base_frame)
@@ -153,7 +189,14 @@ class Simulator(Node):
         self._push_ends = self._ticks + self._push_duration / TIMESTEP
 
 
-def _values(message: Float64MultiArray, count: int) -> Any:
-    if len(message.data) != count:
-        raise Refused(f"it has {len(message.data)} values, not {count}")
-    return require_finite(message.data)
+def _scene(node: Node) -> tuple[Setting, type[Attendant]]:
+    pitcher, thrown, skill = (
+        fixed(node, "pitcher", True),
+        choice(node, "throws", things.THINGS),
+        choice(node, "skill", SKILLS),
+    )
+    if skill:
+        return module_of(skill).SETTING, module_of(skill).ATTENDANT
+    if thrown:
+        return setting_for(things.THINGS[thrown]), Thrower
+    return TABLE if pitcher else EMPTY, Attendant

@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from geometry_msgs.msg import PoseStamped
+from geometry_msgs.msg import PoseStamped, WrenchStamped
 from rclpy.node import Node
 from sensor_msgs.msg import JointState
 from std_msgs.msg import String
@@ -11,20 +11,25 @@ from visualization_msgs.msg import MarkerArray
 
 from asvm_ros.arrays import Array
 from asvm_ros.errors import ModelError
-from asvm_ros.motion.reacher import load_for_robot
+from asvm_ros.motion.poses import compose, displacement
+from asvm_ros.motion.solids import Shape
+from asvm_ros.motion.vectors import capped, scaled, vector_at
 from asvm_ros.nodes.desk import Desk
 from asvm_ros.nodes.health import Health
 from asvm_ros.nodes.joints import JointReader
 from asvm_ros.nodes.markers import picture_markers
 from asvm_ros.nodes.messages import fill_pose, read_pose
-from asvm_ros.nodes.parameters import fixed
+from asvm_ros.nodes.parameters import choice, fixed
 from asvm_ros.nodes.sampling import SampledWiring
 from asvm_ros.nodes.senses import Senses
 from asvm_ros.nodes.wiring import LATCHED, Latch
+from asvm_ros.skills import SKILLS
+from asvm_ros.skills.catalogue import load_for_robot
 from asvm_ros.view.figure import Figure
 from asvm_ros.view.picture import Picture
 
 FRAMES_PER_MARKERS = 3
+PULL, TWIST = (400.0, 100.0), (4.0, 4.0)  # N/m and N at most; N·m/rad and N·m at most
 
 
 class Viewer(Node):
@@ -49,12 +54,20 @@ class Viewer(Node):
         self.create_subscription(String, "simulator/mode", self._on_mode, LATCHED)
         self._markers = self.create_publisher(MarkerArray, "markers", 1)
         self._object_goal = self.create_publisher(PoseStamped, "sim/set_object_pose", 1)
-        self._browser = None
+        self._pushes = self.create_publisher(WrenchStamped, "sim/push", 1)
+        self._skill, self._club = choice(self, "skill", SKILLS), list[Shape]()
+        if self._skill and not self.get_parameter("robot").value:
+            from asvm_ros.sim.scenario import module_of  # a real robot needs no MuJoCo
+
+            self._club = [fixture.shape for fixture in module_of(self._skill).SETTING.club]
+        self._browser, pushable = None, fixed(self, "pushable", False)
         port, draggable = fixed(self, "port", 8080), fixed(self, "draggable", True)
         if fixed(self, "browser", True):
             from asvm_ros.view.browser import Browser  # viser is slow to import
 
             self._browser = Browser(port, self._figure.shapes, self._move_object if draggable else None)
+            if pushable:
+                self._browser.let_push(self._push)
             Latch(self, "~/url").set(self._browser.url)
             self.get_logger().info(f"open {self._browser.url}")
 
@@ -68,6 +81,7 @@ class Viewer(Node):
         senses, picture = self._senses, self._picture
         picture.tool = senses.kinematics.pose(senses.joints.q)
         picture.show_scene(senses.scene, senses.now())
+        picture.solids += [shape._replace(pose=compose(picture.tool, shape.pose)) for shape in self._club]
         if self._browser:
             self._browser.show(picture, self._figure.joint_poses(np.append(senses.joints.q, self._fingers.q)))
         if markers_due:
@@ -84,7 +98,7 @@ class Viewer(Node):
         self._tell(message.data)
         if self._browser and not self._desk:
             simulated = not self.get_parameter("robot").value
-            self._desk = Desk(self, self._senses.robot, simulated, self._tell)
+            self._desk = Desk(self, self._senses.robot, simulated, self._skill, self._tell)
             self._browser.teach(self._desk, self._planar)
 
     def _tell(self, text: str) -> None:
@@ -101,6 +115,15 @@ class Viewer(Node):
 
     def _on_fixed_frame(self, message: PoseStamped) -> None:
         self._picture.fixed_frame = read_pose(message.pose)
+
+    def _push(self, pose: Array) -> None:
+        """With a spring from the hand to where its handle is dragged."""
+        if self._picture.tool is not None:
+            push, stretch = WrenchStamped(), displacement(self._picture.tool, pose)
+            force, torque = push.wrench.force, push.wrench.torque
+            force.x, force.y, force.z = capped(scaled(PULL[0], vector_at(stretch, 0)), PULL[1])
+            torque.x, torque.y, torque.z = capped(scaled(TWIST[0], vector_at(stretch, 3)), TWIST[1])
+            self._pushes.publish(push)
 
     def _move_object(self, pose: Array) -> None:
         goal = PoseStamped()

@@ -1,5 +1,6 @@
 """What the nodes of one process share: a clock, and topics that skip the middleware."""
 
+from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -7,8 +8,9 @@ from typing import Any
 from rclpy.event_handler import SubscriptionEventCallbacks
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
-from std_msgs.msg import String
+from std_msgs.msg import Float64MultiArray, String
 
+from asvm_ros.arrays import Array
 from asvm_ros.nodes.packing import PACKED_KINDS, Unpacker, pack
 
 # A reliable publisher and a best-effort subscriber each match whatever the other side chose.
@@ -60,6 +62,16 @@ class Wiring:
             publish(pack(message) if packed else message)
 
         return send
+
+    def numbers(self, node: Node, topic: str) -> Callable[[Array], None]:
+        """A publisher of an array's values."""
+        message, send = Float64MultiArray(), self.publisher(node, Float64MultiArray, topic)
+
+        def send_numbers(values: Array) -> None:
+            message.data = array("d", values.tobytes())
+            send(message)
+
+        return send_numbers
 
 
 class Latch:

@@ -12,6 +12,9 @@ ARM_TOPICS = {
     "position": "arm_position_controller/commands",
     "trajectory": "arm_trajectory_controller/joint_trajectory",
 }
+FINGERTIP = 0.02  # m beyond the grip
+ROTOR_INERTIA = 0.01  # kg·m² per N·m of a joint's torque limit
+TORQUE_TOPIC = "arm_effort_controller/commands"
 Triple = tuple[float, float, float]
 
 
@@ -56,6 +59,16 @@ class Robot:
     def joints(self) -> tuple[str, ...]:
         """The joints that place the tool, in the order of every vector q."""
         return self.base_joints + self.arm_joints
+
+    @property
+    def takes_torques(self) -> bool:
+        """Only the simulated robot does: a real driver must switch its controllers for that."""
+        return bool(self.finger_joints)
+
+    @property
+    def grip(self) -> Triple:
+        """The point between the fingers, in the tool's frame."""
+        return 0.0, 0.0, self.hand_length - FINGERTIP
 
     def topic(self, name: str) -> str:
         """What this robot calls joint_states, object_pose, obstacles, arm_commands, hand_commands or cmd_vel."""

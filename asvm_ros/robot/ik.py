@@ -7,11 +7,14 @@ import pinocchio as pin
 
 from asvm_ros.arrays import Array
 from asvm_ros.motion.solids import NO_SOLIDS, OF_OBJECT
+from asvm_ros.motion.transit import go_to
 from asvm_ros.robot import clearance
 from asvm_ros.robot.ik_law import ACCELERATION, HOME, LOWER, UPPER, joint_velocities
 from asvm_ros.robot.kinematics import Kinematics
 
 LIMIT_MARGIN = 0.01  # rad
+VARIANCE_PERIOD = 0.02  # s between two looks at the takes' variance
+MAX_GIVE = 6.0  # the most by which an error counts for less along one direction than along another
 
 
 class InverseKinematics:
@@ -27,6 +30,7 @@ class InverseKinematics:
         posed, *self._body = clearance.tables(kinematics, kinematics.shapes() if avoid_collisions else [])
         self._placements, self._poses = kinematics.placements(posed), np.empty((len(posed), 7))
         self._room = -1
+        self.weigh(None)
         self.reset()
         self.step(self._joints[HOME], np.zeros(6), 1e-3)  # compiles now, not in the loop
         self.reset()
@@ -34,6 +38,13 @@ class InverseKinematics:
     def reset(self) -> None:
         """The robot is at rest."""
         self.velocities = np.zeros(self._joints.shape[1])
+
+    def weigh(self, variance: Array | None) -> None:
+        """Give way along the directions in which the takes' velocities varied, (3, 3) in the world; or in all alike."""
+        self._weights = np.zeros((0, 3))
+        if variance is not None:
+            values, axes = np.linalg.eigh(variance)
+            self._weights = axes * np.sqrt(values[0] / values).clip(1 / MAX_GIVE) @ axes.T
 
     def step(self, q: Array, twist: Array, interval: float, solids: Array = NO_SOLIDS, holding: bool = False) -> Array:
         """For a twist along the world's axes, `interval` s after the last step. A held object is no obstacle."""
@@ -46,10 +57,21 @@ class InverseKinematics:
         for slot, placement in enumerate(self._placements):
             poses[slot] = pin.SE3ToXYZQUAT(placement)
         joint_velocities(
-            self._joints, self._setup, parts, spheres, own, solids, twists, poses, q, twist, interval,
+            self._joints, self._setup, parts, spheres, own, solids, twists, poses, q, twist, self._weights, interval,
             self._rows, self.velocities,
         )  # fmt: skip
         return self.velocities
+
+    def solve(self, q: Array, pose: Array, solids: Array = NO_SOLIDS) -> Array:
+        """The posture that following a straight line to this pose would end in, or get stuck in."""
+        twist, step = np.zeros(6), 0.02
+        self.reset()
+        for _ in range(1000):
+            if max(go_to(self._kinematics.pose(q), pose, 0.4, step, twist)) < 1e-4:
+                break
+            q = q + step * self.step(q, twist, step, solids, holding=True)
+        self.reset()
+        return q
 
     def brake(self, interval: float) -> Array:
         """Slow every joint as fast as it may. This needs no joint positions, which may be stale."""

@@ -1,6 +1,7 @@
 """Damped least squares over base and arm, compiled: min |Jq̇ − v|² + λ²|q̇ − q̇₀|²_W, within all limits.
 
-With no limit active and q̇₀ = 0, that is q̇ = W⁻¹Jᵀ(JW⁻¹Jᵀ + λ²I)⁻¹v. q̇₀ leads to a comfortable posture.
+With no limit active and q̇₀ = 0, that is q̇ = W⁻¹Jᵀ(JW⁻¹Jᵀ + λ²I)⁻¹v. q̇₀ leads to a comfortable posture. With the
+takes' variance, the first norm is weighted so that λ²I becomes λ²I + c·var(ẋ).
 """
 
 from math import sqrt
@@ -10,7 +11,7 @@ import numpy as np
 from asvm_ros.arrays import Array
 from asvm_ros.compiled import borrowing, compiled
 from asvm_ros.motion.poses import to_world
-from asvm_ros.motion.vectors import Vector, column, norm, scaled, store, vector_at
+from asvm_ros.motion.vectors import Vector, column, dot, norm, scaled, store, vector_at
 from asvm_ros.robot.clearance import (
     APPROACH_GAIN,
     ARM_BRAKING,
@@ -56,11 +57,12 @@ def joint_velocities(
     poses: Array,
     q: Array,
     twist: Array,
+    weights: Array,
     interval: float,
     rows: Array,
     velocities: Array,
 ) -> None:
-    """Updates the velocities. `rows` is room for the inequalities."""
+    """Updates the velocities. `weights` is (3, 3), or empty for none; `rows` is room for the inequalities."""
     size, base = len(q), int(setup[BASE])
     tool = to_world(poses[-1], vector_at(setup, TOOL))
     _limit_rows(joints, q, rows)
@@ -84,6 +86,10 @@ def joint_velocities(
         goal[axis] *= slowing
     speed *= slowing
     damping = _damping(speed, strain)
+    if len(weights):
+        for row in jacobian:
+            _weigh(weights, row)
+        _weigh(weights, goal)
     _damped(jacobian, goal, base, damping, weight, hessian, wanted)
     _add_posture(joints, q, speed, base, damping, weight, hessian, wanted)
     _slow_alike(joints, wanted)
@@ -144,6 +150,13 @@ def _task(twists: Array, tool: Vector, twist: Array) -> tuple[Array, Array]:
         store(jacobian[joint], 0, point_velocity(twists, joint, tool))
         store(jacobian[joint], 3, scaled(TURN_LENGTH, column(twists, 3, joint)))
     return jacobian, goal
+
+
+@borrowing
+def _weigh(weights: Array, twist: Array) -> None:
+    v = vector_at(twist, 0)
+    for axis in range(3):
+        twist[axis] = dot(vector_at(weights[axis], 0), v)
 
 
 @borrowing

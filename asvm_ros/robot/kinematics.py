@@ -9,7 +9,7 @@ import pinocchio as pin
 
 from asvm_ros.arrays import Array
 from asvm_ros.motion.solids import Shape
-from asvm_ros.robot.description import Robot
+from asvm_ros.robot.description import ROTOR_INERTIA, Robot
 from asvm_ros.robot.shapes import read_shapes, rod
 from asvm_ros.robot.urdf import build_model, robot_xml
 
@@ -24,6 +24,7 @@ class Kinematics:
         self.model = pin.buildReducedModel(whole, fixed, pin.neutral(whole))
         self.lower, self.upper = self.model.lowerPositionLimit.copy(), self.model.upperPositionLimit.copy()
         self.speed_limits = self.model.velocityLimit.copy()
+        self.rotor_inertias = ROTOR_INERTIA * self.model.effortLimit
         self._data = self.model.createData()
         self._links = {frame.name: index for index, frame in enumerate(self.model.frames) if frame.type == pin.BODY}
         self._placements = list(self._data.oMi)  # views, which Pinocchio updates in place
@@ -53,6 +54,11 @@ class Kinematics:
     def joint_twists(self, q: Array) -> Array:
         """(6, n): each joint's twist at the world's origin. It also updates the placements."""
         return pin.computeJointJacobians(self.model, self._data, q).reshape(6, -1)
+
+    def inertia(self, q: Array) -> Array:
+        """(n, n) of the joints, with the arm's rotors."""
+        upper = np.triu(pin.crba(self.model, self._data, q))
+        return np.array(upper + upper.T - np.diag(upper.diagonal() - self.rotor_inertias))
 
     def placements(self, joints: Sequence[int]) -> list[Any]:
         """Live views of some joints' SE3 in the world."""

@@ -10,7 +10,7 @@ import yaml
 
 from asvm_ros.errors import RobotError
 from asvm_ros.robot.description import ARM_TOPICS, BASE_JOINTS, Camera, Robot
-from asvm_ros.robot.urdf import attribute, chain_to, parse, root_link
+from asvm_ros.robot.urdf import attribute, moving_joints, parse, root_link
 
 REQUIRED = ("urdf", "joints", "tool_frame")
 NUMBERS = {
@@ -103,7 +103,7 @@ def _robot(entries: dict[str, Any], folder: Path) -> Robot:
 
 def _arm_joints(tree: Element, tool: str, listed: list[str]) -> dict[str, float]:
     """From the base outwards, each with the middle of its range."""
-    moving = {joint.get("name", ""): joint for joint in chain_to(tree, tool) if joint.get("type") != "fixed"}
+    moving = moving_joints(tree, tool)
     if sorted(listed) != sorted(moving):
         raise ValueError(f"joints must name each joint that moves {tool}, once: {', '.join(moving) or 'none does'}")
     middles = {}

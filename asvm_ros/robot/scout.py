@@ -15,12 +15,9 @@ MOVED = 0.03  # m of the object's travel, after which the last answer no longer 
 class Scout:
     """Runs the same tick ahead of time, in long steps and with no physics, once for each grasp and place of rest."""
 
-    def __init__(self, kinematics: Kinematics) -> None:
+    def __init__(self, kinematics: Kinematics, reacher: Reacher) -> None:
         self._kinematics, self._ik = kinematics, InverseKinematics(kinematics)
-        self.reset()
-
-    def serve(self, reacher: Reacher) -> None:
-        self._real, self._reacher = reacher, Reacher(reacher.model, self._kinematics)
+        self._real, self._reacher = reacher, Reacher(reacher.model, kinematics)
         self._reacher.closes_hand = False
         self.reset()
 

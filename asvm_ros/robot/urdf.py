@@ -42,6 +42,11 @@ def chain_to(root: Element, link: str) -> list[Element]:
     return chain
 
 
+def moving_joints(root: Element, link: str) -> dict[str, Element]:
+    """By name, from the root link outwards."""
+    return {joint.get("name", ""): joint for joint in chain_to(root, link) if joint.get("type") != "fixed"}
+
+
 def root_link(root: Element) -> str:
     children = {attribute(joint, "child", "link") for joint in root.findall("joint")}
     return next((name for link in root.findall("link") if (name := link.get("name", "")) not in children), "")

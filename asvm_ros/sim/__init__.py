@@ -1,1 +1,16 @@
-"""The MuJoCo world, the scripted teacher and the scenarios."""
+"""The MuJoCo world, synthetic teachers, and seeded scenarios."""
+
+# The module of each.
+SCENARIOS = {
+    "reach": "reaches",
+    "switch": "reaches",
+    "obstacles": "reaches",
+    "grasp": "reaches",
+    "catch": "catching",
+    "putt": "putting",
+    "constrained": "wiping",
+    "pour": "pouring",
+    "correct": "correcting",
+    "hold": "holding",
+    "basket": "lobbing",
+}

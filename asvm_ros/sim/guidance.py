@@ -7,7 +7,7 @@ from asvm_ros.arrays import Array
 from asvm_ros.compiled import compiled
 from asvm_ros.motion.poses import displacement
 from asvm_ros.motion.vectors import capped, plus, scaled, store, vector_at
-from asvm_ros.sim.mujoco_model import DRIVE_BANDWIDTH
+from asvm_ros.sim.mujoco_model import DRIVE_BANDWIDTH, FINGER_STIFFNESS
 from asvm_ros.sim.world import World
 
 # The teacher's grip: stiffness, damping, and the most that its spring exerts.
@@ -15,6 +15,7 @@ PULL = 500.0, 150.0, 120.0  # N/m, N·s/m, N
 TWIST = 25.0, 5.0, 12.0  # N·m/rad, N·m·s/rad, N·m
 JOINT_FRICTION = 2.0  # 1/s on the rotor alone
 BASE_FRICTION, BASE_DRAG = 60.0, 200.0  # N, N·s/m: a firm pull tows the base, as it would a cart
+SOFT_FINGERS = np.array([8.0, 4.0, 4.0])  # N: the thumb faces the other two
 
 
 class Guidance:
@@ -26,12 +27,16 @@ class Guidance:
         _grip(self.goal, self.goal, self._twist, np.zeros(6))  # compiles now, not in the loop
 
     def begin(self) -> None:
+        """A hand that feels is taught through its fingers, so its arm stays stiff."""
+        self.active, self.goal = True, self._world.tool_pose
+        if self._world.setting.touch:
+            return
+        self._world.end_torques()
         gains = self._gains * JOINT_FRICTION / DRIVE_BANDWIDTH
         gains[:3] = BASE_DRAG, BASE_DRAG, self._gains[2]
         self._set_drives(gains, BASE_FRICTION)
         self._world.command_base(0.0, 0.0, 0.0)
         self._world.command_arm(np.zeros(len(gains) - 3))
-        self.active, self.goal = True, self._world.tool_pose
 
     def end(self) -> None:
         self._set_drives(self._gains, 0.0)
@@ -40,6 +45,9 @@ class Guidance:
     def pull(self) -> None:
         """Before each step of the world."""
         world = self._world
+        if world.setting.touch:
+            soften_fingers(world)
+            return
         mujoco.mj_objectVelocity(world.model, world.data, mujoco.mjtObj.mjOBJ_XBODY, self._flange, self._twist, 0)
         _grip(world.tool_pose, self.goal, self._twist, world.data.xfrc_applied[self._flange])
 
@@ -47,6 +55,11 @@ class Guidance:
         model = self._world.model
         model.actuator_gainprm[: len(gains), 0], model.actuator_biasprm[: len(gains), 2] = gains, -gains
         model.dof_frictionloss[:2] = base_friction
+
+
+def soften_fingers(world: World) -> None:
+    """Before each step: they press steadily, and go wherever they are pushed."""
+    world.command_fingers(world.positions[len(world.q) :] + SOFT_FINGERS / FINGER_STIFFNESS)
 
 
 @compiled

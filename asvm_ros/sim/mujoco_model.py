@@ -1,22 +1,28 @@
 """MuJoCo's model: the URDF, with the drives, floor, object and props that a URDF cannot hold."""
 
-import mujoco
+from typing import Any
 
-from asvm_ros.motion.solids import BOX
-from asvm_ros.robot.description import Robot
+import mujoco
+import numpy as np
+
+from asvm_ros.arrays import Array
+from asvm_ros.motion.solids import BOX, CYLINDER, SPHERE, Shape
+from asvm_ros.robot.description import ROTOR_INERTIA, Robot
 from asvm_ros.robot.urdf import attribute, parse
 from asvm_ros.sim import props
+from asvm_ros.sim.setting import Fixture, Setting
 from asvm_ros.sim.things import Thing
 
 TIMESTEP = 0.001  # s
-ROTOR_INERTIA = 0.01  # kg·m² per N·m of a joint's torque limit
 DRIVE_BANDWIDTH = 500.0  # 1/s on the rotor alone; the links' inertia makes it slower
 BASE_DRIVE_GAIN = 20_000.0  # N·s/m and N·m·s
 FINGER_STIFFNESS, FINGER_DAMPING, FINGER_INERTIA = 4000.0, 60.0, 0.2  # N/m, N·s/m, kg
+FIXTURE_CONTACT_TIME = 0.006  # s
 OFFSTAGE = [0.0, 0.0, -10.0]
+GEOMS = {BOX: mujoco.mjtGeom.mjGEOM_BOX, SPHERE: mujoco.mjtGeom.mjGEOM_SPHERE, CYLINDER: mujoco.mjtGeom.mjGEOM_CYLINDER}
 
 
-def build_model(robot: Robot, thing: Thing | None) -> mujoco.MjModel:
+def build_model(robot: Robot, setting: Setting) -> mujoco.MjModel:
     """Each actuator's user data is its speed limit and its acceleration limit."""
     spec = mujoco.MjSpec.from_file(str(robot.urdf))
     spec.compiler.fusestatic = False
@@ -27,12 +33,30 @@ def build_model(robot: Robot, thing: Thing | None) -> mujoco.MjModel:
     _add_drives(spec, robot)
     spec.add_exclude(bodyname1="arm_link_5", bodyname2="arm_link_7")  # their shapes overlap at the wrist
     spec.worldbody.add_geom(type=mujoco.mjtGeom.mjGEOM_PLANE, size=[0, 0, 1])
-    if thing:
-        _add_thing(spec, thing)
-        for name, shape in props.SHAPES.items():
-            kind = mujoco.mjtGeom.mjGEOM_BOX if shape.kind == BOX else mujoco.mjtGeom.mjGEOM_SPHERE
-            spec.worldbody.add_body(name=name, mocap=True, pos=OFFSTAGE).add_geom(type=kind, size=shape.size / 2)
+    for body, fixtures in ((spec.worldbody, setting.fixtures), (spec.body(robot.tool_frame), setting.club)):
+        for fixture in fixtures:
+            _add_fixture(body, fixture)
+    if setting.thing:
+        _add_thing(spec, setting.thing)
+    for name, shape in props.SHAPES.items() if setting.table else ():
+        _add_geom(spec.worldbody.add_body(name=name, mocap=True, pos=OFFSTAGE), shape)
     return spec.compile()
+
+
+def _add_geom(body: Any, shape: Shape, **options: Any) -> None:
+    body.add_geom(type=GEOMS[shape.kind], size=_half_size(shape), **options)
+
+
+def _half_size(shape: Shape) -> Array:
+    return shape.size[[0, 2, 1] if shape.kind == CYLINDER else [0, 1, 2]] / 2
+
+
+def _add_fixture(body: Any, fixture: Fixture) -> None:
+    pose, surface = fixture.shape.pose, [fixture.friction, fixture.rolling, fixture.rolling]
+    _add_geom(
+        body, fixture.shape, pos=pose[:3], quat=np.roll(pose[3:], 1), density=0.0, priority=1, friction=surface,
+        condim=6 if fixture.rolling else 3, solref=[FIXTURE_CONTACT_TIME / fixture.damping, fixture.damping],
+    )  # fmt: skip
 
 
 def _add_drives(spec: mujoco.MjSpec, robot: Robot) -> None:
@@ -58,6 +82,8 @@ def _add_drives(spec: mujoco.MjSpec, robot: Robot) -> None:
 def _add_thing(spec: mujoco.MjSpec, thing: Thing) -> None:
     """A free body, tied softly to a carrier that goes where it is told."""
     body = mujoco.MjSpec.from_file(str(thing.urdf)).body(thing.name)
+    for geom, shape in zip([geom for geom in body.geoms if geom.contype], thing.shapes, strict=True):
+        geom.pos, geom.size = shape.pose[:3], _half_size(shape)  # it may be of another size than its file says
     held = spec.worldbody.add_frame().attach_body(body, "object/", "")
     held.add_freejoint()
     held.gravcomp = 1.0

@@ -14,13 +14,15 @@ from asvm_ros.demos.write import write_bag
 from asvm_ros.files import share
 from asvm_ros.robot.description import Robot
 from asvm_ros.robot.kinematics import Kinematics
+from asvm_ros.sim.attendant import Attendant
 from asvm_ros.sim.camera import FAST_CAMERA, Feed
 from asvm_ros.sim.mujoco_model import TIMESTEP
+from asvm_ros.sim.setting import Setting
 from asvm_ros.sim.things import Thing
 from asvm_ros.sim.world import World
 from asvm_ros.skills.flight_law import GRAVITY
 
-READY = np.array([0.0, 0.0, 0.0, 0.0, -0.25, 0.0, 1.2, 0.0, 1.2, 0.0])  # the palm faces up, and a little ahead
+READY = np.array([0.0, 0.0, 0.0, 0.25, 0.3, 0.0, 1.35, 0.0, 0.85, 0.0])  # palm up, and high, for long levers
 ELSEWHERE = np.array([5.0, 0.0, 3.0, 0.0, 0.0, 0.0, 0.0])  # m from the robot, where flights are recorded
 WAIT, ROUND = 3000, 6000  # ticks
 
@@ -61,12 +63,16 @@ def draw_throw(rng: Generator) -> Throw:
     return Throw(kind, np.append(aim + origin, turn.as_quat()), np.append(velocity, spin), seconds)
 
 
-class Thrower:
+def setting_for(thing: Thing) -> Setting:
+    return Setting(thing, ELSEWHERE + np.eye(7)[6], posture=READY, camera=FAST_CAMERA)
+
+
+class Thrower(Attendant):
     """Takes the object, holds it up while the robot gets ready, and throws it; again and again."""
 
     def __init__(self, world: World) -> None:
-        self._world, self._rng, self._ticks = world, np.random.default_rng(0), 0
-        world.reset(READY, ELSEWHERE + np.eye(7)[6])
+        super().__init__(world)
+        self._rng, self._ticks = np.random.default_rng(0), 0
 
     def tick(self) -> None:
         if self._ticks % ROUND == 0:
@@ -79,7 +85,7 @@ class Thrower:
 
 def write_flights(folder: Path, thing: Thing, count: int = 12) -> None:
     """Synthetic bags of free flights, as the camera sees them."""
-    world, rng = World(Robot(), thing, with_table=False), np.random.default_rng(1)
+    world, rng = World(Robot(), setting_for(thing)), np.random.default_rng(1)
     for number in range(count):
         throw = draw_throw(rng)
         world.reset(READY, throw.pose + ELSEWHERE)

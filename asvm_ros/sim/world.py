@@ -5,25 +5,27 @@ import numpy as np
 
 from asvm_ros.arrays import Array
 from asvm_ros.compiled import compiled
-from asvm_ros.motion.poses import advanced, displacement, inverse, quaternion_at, rotated
-from asvm_ros.motion.solids import Shape
+from asvm_ros.motion.poses import advanced, compose, displacement, inverse, quaternion_at, rotated
 from asvm_ros.motion.vectors import capped, store, vector_at
 from asvm_ros.robot.description import Robot
 from asvm_ros.robot.ik import along_base
-from asvm_ros.sim import props, things
+from asvm_ros.sim import props
 from asvm_ros.sim.mujoco_model import TIMESTEP, build_model
+from asvm_ros.sim.setting import EMPTY, Setting
 
 CARRY_SPEED, CARRY_TURN_RATE = 1.5, 6.0  # m/s, rad/s
+TORQUE_TIMEOUT = 30  # steps with no torque command, after which the velocity drives stop the arm
 CLOSING = 0.001  # m of a finger's command
+ROBOT, HAND, FINGER, OBJECT = 1, 2, 4, 8  # what a geom is, as bits
 TO_MUJOCO, FROM_MUJOCO = [0, 1, 2, 6, 3, 4, 5], np.array([0, 1, 2, 4, 5, 6, 3])  # MuJoCo puts w first
 
 
 class World:
     """Each drive holds its last command, as a real one does, and keeps to its speed and acceleration limits."""
 
-    def __init__(self, robot: Robot, thing: things.Thing | None, with_table: bool = True) -> None:
-        self.robot, self.thing, self._with_table = robot, thing, with_table
-        self.model = build_model(robot, thing)
+    def __init__(self, robot: Robot, setting: Setting = EMPTY) -> None:
+        self.robot, self.setting, self.thing = robot, setting, (thing := setting.thing)
+        self.model = build_model(robot, setting)
         self.data = mujoco.MjData(self.model)
         self._driven, count = len(robot.joints), len(robot.joints) + len(robot.finger_joints)
         # Views into MuJoCo's state: base, arm, fingers.
@@ -32,30 +34,42 @@ class World:
         self._object, self._setpoints = self.data.qpos[count:], self.data.ctrl
         self._commands = np.zeros(count)  # the base's in its own frame
         self._limits = self.model.actuator_user[:, :2].T.copy()
+        self._arm, self._torques_left = slice(len(robot.base_joints), self._driven), 0
+        self._arm_gains = self.model.actuator_gainprm[self._arm, 0].copy()
+        self.pushed = self.data.xfrc_applied[self.model.body("palm").id]  # a view
         self._tool = self.model.body(robot.tool_frame).id
-        self._is_robot = self.model.body_rootid[self.model.geom_bodyid] == self.model.body_rootid[self._tool]
+        is_robot = self.model.body_rootid[self.model.geom_bodyid] == self.model.body_rootid[self._tool]
         self._held = self.model.body(f"object/{thing.name}").id if thing else -1
         fingers = [self.model.joint(name).bodyid[0] for name in robot.finger_joints]
-        self._is_finger, self._is_object = (
-            np.isin(self.model.geom_bodyid, fingers),
-            self.model.geom_bodyid == self._held,
-        )
+        self._parts = ROBOT * is_robot + FINGER * np.isin(self.model.geom_bodyid, fingers)
+        self._parts += HAND * np.isin(self.model.geom_bodyid, [*fingers, self.model.body("palm").id])
+        self._parts += OBJECT * (self.model.geom_bodyid == self._held)
         bodies = [self.model.body(index) for index in np.flatnonzero(self.model.body_mocapid >= 0)]
         self._mocaps = {b.name: (self.data.mocap_pos[b.mocapid[0]], self.data.mocap_quat[b.mocapid[0]]) for b in bodies}
         self.reset()
         self.step()  # compiles now, not in the loop
+        self._contacts()
         self.reset()
 
-    def reset(self, q: Array | None = None, object_pose: Array = things.START) -> None:
+    def reset(self, q: Array | None = None, object_pose: Array | None = None) -> None:
+        """By default, as the setting has them."""
+        setting, q = self.setting, self.setting.posture if q is None else q
         mujoco.mj_resetData(self.model, self.data)
         self.q[:] = [0.0] * len(self.robot.base_joints) + list(self.robot.home) if q is None else q
-        self._commands[:] = 0.0
-        self._carried = self._carried_to = object_pose
-        self.obstacles: dict[str, Shape] = {}
-        if self.thing:
-            self.put_object(object_pose)
-            if self._with_table:
-                self.place("table", props.SHAPES["table"].pose)
+        self._commands[:], self._torques_left = 0.0, 0
+        self._set_arm_drives(self._arm_gains, self._arm_gains)
+        self._carried = self._carried_to = setting.object_pose if object_pose is None else object_pose
+        self.obstacles = setting.obstacles
+        if setting.table:
+            self.place("table", props.SHAPES["table"].pose)
+        if setting.grip:
+            self.positions[self._driven :] = setting.grip
+            self._commands[self._driven :] = self._setpoints[self._driven :] = setting.grip + setting.squeeze
+            mujoco.mj_kinematics(self.model, self.data)
+            self.put_object(compose(self.tool_pose, self._carried))
+            self.let_object_go()
+        elif self.thing:
+            self.put_object(self._carried)
         mujoco.mj_forward(self.model, self.data)
 
     @property
@@ -67,18 +81,27 @@ class World:
         return self._object[FROM_MUJOCO]
 
     @property
+    def object_velocity(self) -> Array:
+        return np.array(self.data.qvel[-6:-3])
+
+    @property
     def tool_pose(self) -> Array:
         return np.concatenate([self.data.xpos[self._tool], self.data.xquat[self._tool]])[FROM_MUJOCO]
 
     @property
     def in_contact(self) -> bool:
         """Whether the robot touches anything, or itself. Fingers that are closing may touch the object."""
-        return bool(self.data.ncon and (self._is_robot[self.data.contact.geom].any(axis=1) & ~self._grips()).any())
+        return self._contacts()[0]
 
     @property
     def object_is_touched(self) -> bool:
         """By fingers that are closing."""
-        return bool(self.data.ncon and self._grips().any())
+        return self._contacts()[1]
+
+    @property
+    def object_is_carried(self) -> bool:
+        """By the unseen hand."""
+        return bool(self.thing and self.data.eq_active[0])
 
     @property
     def object_is_moving(self) -> bool:
@@ -87,13 +110,11 @@ class World:
 
     @property
     def object_is_held(self) -> bool:
-        """By the robot's contacts, and nothing else."""
-        pairs = self.data.contact.geom[self._is_object[self.data.contact.geom].any(axis=1)]
-        return bool(len(pairs) and self._is_robot[pairs].any(axis=1).all() and not self.data.eq_active.any())
+        """By closing fingers. It may touch the palm too, and nothing else."""
+        return self._contacts()[2] and not self.object_is_carried
 
-    def _grips(self) -> Array:
-        pairs, closing = self.data.contact.geom, self._commands[self._driven :].max() > CLOSING
-        return self._is_finger[pairs].any(axis=1) & self._is_object[pairs].any(axis=1) & closing
+    def _contacts(self) -> tuple[bool, bool, bool]:
+        return _judge(self.data.contact.geom, self._parts, self._commands[self._driven :])
 
     def command(self, velocities: Array) -> None:
         """Of base and arm, as the IK gives them."""
@@ -106,11 +127,32 @@ class World:
     def command_arm(self, velocities: Array) -> None:
         self._commands[3 : self._driven] = velocities
 
+    def command_torques(self, torques: Array) -> None:
+        """Of the arm, beyond its weight. The velocity drives are off for as long as these keep coming."""
+        if not self._torques_left:
+            self._set_arm_drives(1.0, 0.0)
+        self._torques, self._torques_left = np.array(torques), TORQUE_TIMEOUT
+
+    def _set_arm_drives(self, gains: Array | float, damping: Array | float) -> None:
+        self.model.actuator_gainprm[self._arm, 0], self.model.actuator_biasprm[self._arm, 2] = gains, -damping
+
+    def _apply_torques(self) -> None:
+        self._setpoints[self._arm] = self._torques
+        if self._torques_left == 1:
+            self.end_torques()
+        else:
+            self._torques_left -= 1
+
+    def end_torques(self) -> None:
+        if self._torques_left:
+            self._torques_left, self._setpoints[self._arm] = 0, self.velocities[self._arm]
+            self._set_arm_drives(self._arm_gains, self._arm_gains)
+
     def command_fingers(self, positions: Array | float) -> None:
         self._commands[self._driven :] = positions
 
     def carry_object_to(self, pose: Array) -> None:
-        if not self.data.eq_active.any():
+        if not self.object_is_carried:
             self._carried = self.object_pose
         self._carried_to, self.data.eq_active[:], self.model.body_gravcomp[self._held] = pose, True, 1.0
 
@@ -134,11 +176,17 @@ class World:
 
     def push(self, wrench: Array) -> None:
         """A force and a torque on the hand, along the world's axes, until the next call."""
-        self.data.xfrc_applied[self.model.body("palm").id] = wrench
+        self.pushed[:] = wrench
+
+    def push_object(self, force: Array, torque: Array) -> None:
+        """The same, on the object."""
+        self.data.xfrc_applied[self._held, :3], self.data.xfrc_applied[self._held, 3:] = force, torque
 
     def step(self) -> None:
         base = along_base(self._commands, -self.q[2])
         _ramp(self._setpoints, base, self._commands, self._driven, self._limits)
+        if self._torques_left:
+            self._apply_torques()
         if self._carried is not self._carried_to:
             self._carry()
         mujoco.mj_step(self.model, self.data)
@@ -151,6 +199,18 @@ class World:
 
     def _move_mocap(self, name: str, pose: Array) -> None:
         _place_mocap(*self._mocaps[name], pose)
+
+
+@compiled
+def _judge(pairs: Array, parts: Array, fingers: Array) -> tuple[bool, bool, bool]:
+    """Whether the robot collides; whether closing fingers touch the object; whether the hand alone holds it."""
+    closing, collides, grips, rests = fingers.max() > CLOSING, False, False, False
+    for first, second in pairs:
+        both = parts[first] | parts[second]
+        gripping = closing and both & FINGER != 0 and both & OBJECT != 0
+        collides, grips = collides or (both & ROBOT != 0 and not gripping), grips or gripping
+        rests = rests or (both & OBJECT != 0 and both & HAND == 0)
+    return collides, grips, grips and not rests
 
 
 @compiled

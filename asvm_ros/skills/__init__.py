@@ -1,1 +1,3 @@
-"""Skills beyond reaching, on the same robot."""
+"""What the robot can do. Each of these is taught with `asvm train --skill`; with none, it learns to reach."""
+
+SKILLS = ("putt", "pour", "hold", "basket")

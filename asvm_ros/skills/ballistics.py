@@ -9,6 +9,7 @@ from scipy.signal import savgol_filter
 from scipy.spatial.transform import Rotation
 
 from asvm_ros.arrays import Array, interpolate
+from asvm_ros.demos.clean import usable_samples
 from asvm_ros.demos.options import Reading
 from asvm_ros.demos.read import read_recordings
 from asvm_ros.demos.take import Recording
@@ -59,11 +60,9 @@ def fit_ballistics(recordings: list[Recording]) -> Ballistics:
 
 
 def _checked(recording: Recording) -> tuple[Array, Array]:
-    finite = np.isfinite(recording.times) & np.isfinite(recording.poses).all(axis=1)
-    times, first = np.unique(recording.times[finite], return_index=True)
-    if len(times) < MIN_SAMPLES or recording.poses.shape[1] < 3:
+    times, poses, *_ = usable_samples(recording)
+    if len(times) < MIN_SAMPLES or poses.shape[1] < 3:
         raise DemoError(f"{recording.source}: a flight needs x, y and z at {MIN_SAMPLES} times or more")
-    times, poses = times - times[0], recording.poses[finite][first]
     acceleration = 2 * np.polyfit(times, poses[:, :3], 2)[0]
     if np.linalg.norm(acceleration - GRAVITY) > FREE_FALL * -GRAVITY[2]:
         raise DemoError(

@@ -22,8 +22,8 @@ LOWER, UPPER, SPEED, ACCELERATION, POSITION, VELOCITY = range(6)
 
 AHEAD = 0.35  # m along the object's path: the grasp whose region holds this point faces the hand
 FARTHEST = 0.8  # m from the tool
-SLACKS, TILT_SHARE = (0.1, 0.4, 0.8), 0.5  # rad by which the hand may be rolled off its best; tilted
-SLACK_PRICE = 0.3  # per rad
+SLACKS = 0.05, 0.2, 0.4  # rad by which the hand may be tilted, and rolled, off its best
+SLACK_PRICE = 0.6  # per rad
 DAMPING, TURN_DAMPING = 1e-3, 1e-2  # (m/s)², (rad/s)²
 GAIN, BRAKING_SHARE, SETTLING = 30.0, 0.7, 0.03  # 1/s; of the acceleration limit; s
 LIMIT_MARGIN = 0.15  # rad
@@ -45,7 +45,7 @@ def _turned(pose: Array, start: Vector, goal: Vector, allowance: float) -> Array
 def _meeting_pose(tool: Array, row: Array, point: Vector, body: Array, slack: float) -> Array:
     """The palm faces the oncoming object, and the fingers lie either side of its long axis."""
     oncoming = direction(scaled(-1.0, vector_at(row, FORECAST_VELOCITY)))
-    pose = _turned(tool, rotated(quaternion_at(tool, 3), (0.0, 0.0, 1.0)), oncoming, TILT_SHARE * slack)
+    pose = _turned(tool, rotated(quaternion_at(tool, 3), (0.0, 0.0, 1.0)), oncoming, slack)
     z, y = rotated(quaternion_at(pose, 3), (0.0, 0.0, 1.0)), rotated(quaternion_at(pose, 3), (0.0, 1.0, 0.0))
     across = cross(rotated(quaternion_at(row, 3), vector_at(body, LONG_AXIS)), z)
     pose = _turned(pose, y, scaled(1.0 if dot(across, y) > 0.0 else -1.0, across), slack / max(norm(across), 1e-3))

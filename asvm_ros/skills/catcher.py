@@ -12,6 +12,7 @@ from asvm_ros.motion.reacher import Command
 from asvm_ros.robot.kinematics import Kinematics
 from asvm_ros.skills import catch_law
 from asvm_ros.skills.catch_law import ALLOWED, POSITION, SPEED, VELOCITY
+from asvm_ros.skills.driver import OBJECT, Driver, Percept, Settings
 from asvm_ros.skills.flight import LOST_AFTER, Ballistics, Flight, Lookout
 from asvm_ros.skills.flight_law import VELOCITY as FLIGHT_VELOCITY
 
@@ -20,22 +21,24 @@ FIRST_TIMES, NEXT_TIMES = np.arange(0.1, 1.2, 0.04), np.arange(-2, 3) * 0.01  # 
 COMMITTED = 0.15  # s before the meeting, from which its grasp stays
 FINGERS_LATE, SQUEEZE = 0.005, 0.015  # s after the meeting, when they touch; m past the taught grip
 FOLLOW_THROUGH = 0.01  # s after the meeting, when the arm brakes
-DEEPER = 0.02  # m by which the object is let further into the hand than in the takes
+DEEPER = 0.03  # m by which the object is let further into the hand than in the takes
 IN_HAND, DECIDED_AFTER = 0.2, 0.3  # m from the grip; s after the meeting
 RETURN_GAIN, RETURN_SHARE = 4.0, 0.4  # 1/s; of the speed limits
 
 
-class Catcher:
+class Catcher(Driver):
     """The arm waits where it is at the first step, and returns there when its hand is empty again."""
+
+    needs = (OBJECT,)
 
     def __init__(self, model: Model, ballistics: Ballistics, kinematics: Kinematics) -> None:
         if not model.in_object_frame or any(part.closing is None or part.orientation is None for part in model.parts):
             raise ModelError(
                 "to catch, the model needs takes that hold the object, the hand's orientation and the fingers"
             )
-        robot = kinematics.robot
+        robot, self.grasps = kinematics.robot, model.grasps
         self.model, self._kinematics, self._lookout = model, kinematics, Lookout(ballistics)
-        self._base, self._grip = len(robot.base_joints), (0.0, 0.0, robot.hand_length - 0.02)
+        self._base, self._grip = len(robot.base_joints), robot.grip
         self._grasps = np.array([[*to_world(part.pose, self._grip), True] for part in model.parts])
         self._grips = [float(part.closing[1, 0]) for part in model.parts if part.closing is not None]
         long_axis = np.linalg.eigh(ballistics.inverse_inertia)[1][:, -1]
@@ -47,26 +50,38 @@ class Catcher:
         self._compile()
         self.reset()
 
+    @property
+    def hand_state(self) -> str:
+        return "catching"
+
+    @property
+    def carries(self) -> bool:
+        return self.closure > 0
+
+    def release(self) -> None:
+        self.closure = 0.0
+        self.reset()
+
     def reset(self) -> None:
         """Give up the flight. The hand stays as it is."""
         self._meeting, self._planned_for, self._joints[VELOCITY] = -inf if self.closure else inf, -inf, 0.0
         self.grasp: int = self.grasp if self.closure else -1
 
-    def wait_here(self) -> None:
+    def activate(self) -> None:
         """Take the posture of the next step as the one to return to."""
         self._ready = None
 
-    def restrict(self, allowed: Array, speed_scale: float) -> None:
-        self._grasps[:, ALLOWED] = allowed
-        self._joints[SPEED] = speed_scale * self._kinematics.speed_limits[self._base :]
+    def configure(self, settings: Settings) -> None:
+        self._grasps[:, ALLOWED] = self.model.allowed(settings.grasp, settings.disabled_grasps)
+        self._joints[SPEED] = settings.speed_scale * self._kinematics.speed_limits[self._base :]
 
     def see(self, pose: Array, time: float) -> None:
-        """The object's pose, and when it was measured."""
         self._seen = pose
         if not self.closure:
             self._lookout.see(time, pose)
 
-    def step(self, q: Array, tool: Array, now: float, interval: float) -> Command:
+    def step(self, percept: Percept) -> Command:
+        q, tool, now = percept.q, percept.tool, percept.now
         self._joints[POSITION] = q[self._base :]
         self._ready = self._joints[POSITION].copy() if self._ready is None else self._ready
         if (
@@ -74,8 +89,7 @@ class Catcher:
             and now > self._meeting + DECIDED_AFTER
             and dist(self._seen[:3], to_world(tool, self._grip)) > IN_HAND
         ):
-            self.closure = 0.0
-            self.reset()
+            self.release()
         if self.closure and now > self._meeting + FOLLOW_THROUGH:
             return Command(STILL, self.closure, self.grasp, "arrived")
         jacobian, rates = catch_law.linearise(self._kinematics.joint_twists(q), tool, self._joints)
@@ -90,7 +104,7 @@ class Catcher:
         if now > self._meeting - min(self._grips) / robot.finger_speed + FINGERS_LATE:
             self.closure = min((grip + SQUEEZE) / robot.finger_travel, 1.0)
         change = displacement(tool, self._goal)
-        twist = catch_law.hurry(jacobian, rates, self._joints, change, self._meeting - now, interval)
+        twist = catch_law.hurry(jacobian, rates, self._joints, change, self._meeting - now, percept.interval)
         return Command(twist, self.closure, self.grasp, "reaching")
 
     def _plan(self, flight: Flight | None, rates: Array, tool: Array, now: float) -> None:

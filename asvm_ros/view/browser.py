@@ -9,10 +9,11 @@ import viser
 from asvm_ros.arrays import Array
 from asvm_ros.motion.model import Model
 from asvm_ros.motion.solids import BOX, CYLINDER, Shape
+from asvm_ros.skills.skill import Skill
 from asvm_ros.view.colours import PATH_COLOUR, grasp_colour
 from asvm_ros.view.handle import Handle, place
-from asvm_ros.view.picture import Picture, segments
-from asvm_ros.view.teaching import Actions, TeachingPanel
+from asvm_ros.view.picture import Picture, segments, sketches
+from asvm_ros.view.teaching import GRIP_SIZE, Actions, TeachingPanel
 
 HOST = "127.0.0.1"
 FIELD_OF_VIEW = 0.65  # rad
@@ -34,7 +35,7 @@ class Browser:
             self._add_shape(f"/robot/{shape.joint}/{index}", shape)
         self._solids: list[Any] = []
         self._solid_looks: list[object] = []
-        self._model: Model | None = None
+        self._model: Model | Skill | None = None
         self._model_frame = scene.add_frame("/model", show_axes=False, visible=False)
         self._path: Any = None
 
@@ -42,14 +43,19 @@ class Browser:
         self._status: Any = gui.add_text("Status", "", disabled=True)
         self._grasp: Any = gui.add_text("Grasp", "", disabled=True)
         self._handle = move_object and Handle(scene, "/handle", HANDLE_SIZE, move_object)
+        self._nudge: Handle | None = None
         self._panel: TeachingPanel | None = None
         if move_object:
-            gui.add_markdown("Drag an arrow to move the pitcher, or a ring to turn it.")
+            gui.add_markdown("Drag an arrow to move the object, or a ring to turn it.")
 
     def add_speed_choice(self) -> Callable[[], float]:
         """Returns what gives the chosen share of real time."""
         slider = self._server.gui.add_slider("Speed", 0.05, 1.0, 0.05, 1.0, hint="under 1 is slow motion")
         return lambda: float(slider.value)
+
+    def let_push(self, push: Callable[[Array], None]) -> None:
+        self._nudge = Handle(self._server.scene, "/nudge", GRIP_SIZE, push)
+        self._server.gui.add_markdown("While the robot runs, drag the arrows at its hand to nudge or shake it.")
 
     def teach(self, actions: Actions, planar: bool) -> None:
         self._panel = TeachingPanel(self._server, actions, planar)
@@ -62,6 +68,8 @@ class Browser:
             self._show_solids(picture.solids)
             if self._handle:
                 self._handle.show(None if self._panel and self._panel.drawing else picture.object_pose)
+            if self._nudge:
+                self._nudge.show(None if picture.guided else picture.tool)
             if self._panel:
                 self._panel.show(picture)
             if picture.model is not self._model:
@@ -83,14 +91,15 @@ class Browser:
         for handle, shape in zip(self._solids, solids, strict=True):
             place(handle, shape.pose)
 
-    def _show_model(self, model: Model | None) -> None:
+    def _show_model(self, model: Model | Skill | None) -> None:
         scene, self._model = self._server.scene, model
         scene.add_frame("/model/grasps", show_axes=False).remove()
-        for index, part in enumerate(model.parts if model else ()):
-            name, colour, attractor = f"/model/grasps/{index}", grasp_colour(index), part.potential.attractor
-            scene.add_line_segments(f"{name}/takes", segments(part.takes), colour, thickness=0.002)
-            scene.add_icosphere(f"{name}/point", radius=0.015, color=colour, position=attractor)
-            scene.add_label(f"{name}/label", part.name, position=attractor + np.array([0, 0, 0.06]))
+        for index, (label, takes, point) in enumerate(sketches(model)):
+            name, colour = f"/model/grasps/{index}", grasp_colour(index)
+            scene.add_line_segments(f"{name}/takes", segments(takes), colour, thickness=0.002)
+            if point is not None:
+                scene.add_icosphere(f"{name}/point", radius=0.015, color=colour, position=point)
+                scene.add_label(f"{name}/label", label, position=point + np.array([0, 0, 0.06]))
 
     def _show_path(self, path: Array) -> None:
         if self._path is None:

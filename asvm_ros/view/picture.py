@@ -10,6 +10,7 @@ from asvm_ros.motion.model import Model
 from asvm_ros.motion.poses import to_local
 from asvm_ros.motion.scene import Scene
 from asvm_ros.motion.solids import Shape
+from asvm_ros.skills.skill import Skill
 
 
 @dataclass
@@ -19,7 +20,7 @@ class Picture:
     tool: Array | None = None
     object_pose: Array | None = None
     fixed_frame: Array | None = None
-    model: Model | None = None
+    model: Model | Skill | None = None
     grasp: str = ""
     status: str = ""
     hand: str = ""
@@ -35,14 +36,26 @@ class Picture:
     def model_frame(self) -> Array | None:
         if self.model is None:
             return None
-        return self.object_pose if self.model.in_object_frame else self.fixed_frame
+        return self.object_pose if isinstance(self.model, Model) and self.model.in_object_frame else self.fixed_frame
 
     def path_ahead(self) -> Array:
         """(P, 3) in the model's frame. A hand that holds or catches follows no path."""
         frame = None if self.hand in HOLDING else self.model_frame
-        if self.model is None or frame is None or self.tool is None or self.grasp not in self.model.grasps:
+        if (
+            not isinstance(self.model, Model)
+            or frame is None
+            or self.tool is None
+            or self.grasp not in self.model.grasps
+        ):
             return np.empty((0, 3))
         return self.model.path(to_local(frame, tuple(self.tool[:3])), self.model.grasps.index(self.grasp))
+
+
+def sketches(model: Model | Skill | None) -> list[tuple[str, Array, Array | None]]:
+    """What is drawn of a model: names, each with its takes, and its grasp if it has one."""
+    if isinstance(model, Model):
+        return [(part.name, part.takes, part.potential.attractor) for part in model.parts]
+    return [(model.name, model.takes, None)] if model else []
 
 
 def segments(paths: Array) -> Array:

@@ -46,7 +46,7 @@ def draw_field(axes: Any, model: Model, plane: tuple[int, int] = (0, 1), through
 
 def draw_takes(axes: Any, model: Model, plane: tuple[int, int] = (0, 1)) -> None:
     for index, part in enumerate(model.parts):
-        axes.plot(part.takes[..., plane[0]].T, part.takes[..., plane[1]].T, color=colour(index), linewidth=1.2)
+        draw_lines(axes, part.takes, index, plane)
         axes.plot(
             *part.potential.attractor[list(plane)],
             "*",
@@ -55,6 +55,10 @@ def draw_takes(axes: Any, model: Model, plane: tuple[int, int] = (0, 1)) -> None
             markersize=14,
             zorder=5,
         )
+
+
+def draw_lines(axes: Any, paths: Array, index: int, plane: tuple[int, int]) -> None:
+    axes.plot(paths[..., plane[0]].T, paths[..., plane[1]].T, color=colour(index), linewidth=1.2)
     axes.set(aspect="equal", xlabel=f"{'xyz'[plane[0]]}, m", ylabel=f"{'xyz'[plane[1]]}, m")
 
 

@@ -8,12 +8,28 @@ from asvm_ros.learning.audit import take_errors
 from asvm_ros.motion.grasp import Grasp
 from asvm_ros.motion.kernel import VALUE
 from asvm_ros.motion.model import Model
+from asvm_ros.skills.skill import Skill
 from asvm_ros.view.colours import grasp_colour
 from asvm_ros.view.page import Plane, page, table, views
-from asvm_ros.view.plots import draw_field, draw_paths, draw_support_vectors, draw_takes
+from asvm_ros.view.plots import draw_field, draw_lines, draw_paths, draw_support_vectors, draw_takes
 
 
-def report(model: Model, title: str) -> str:
+def report(model: Model | Skill, title: str) -> str:
+    return page(title, _reaching(model) if isinstance(model, Model) else _skill(model))
+
+
+def _skill(skill: Skill) -> str:
+    def draw(axes: Any, plane: Plane) -> None:
+        draw_lines(axes, skill.takes, 0, plane)
+
+    facts = ((grasp_colour(0), [name.replace("_", " "), value]) for name, value in skill.facts().items())
+    return f"""<p>The skill {skill.name}, from {len(skill.takes)} takes, in a fixed frame.</p>
+{table(["What was learned", ""], facts)}
+{views(3, "takes", draw)}
+"""
+
+
+def _reaching(model: Model) -> str:
     frame = "the object's frame" if model.in_object_frame else "a fixed frame"
     cuts = (
         "" if model.dimension == 2 else " Each row cuts through one grasp's attractor; takes and arrows are projected."
@@ -23,7 +39,7 @@ def report(model: Model, title: str) -> str:
     def fields(through: Array | None) -> str:
         return _figure(model, "regions", lambda axes, plane: draw_field(axes, model, plane, through))
 
-    body = f"""<p>{len(model.parts)} grasps, in {frame}.</p>
+    return f"""<p>{len(model.parts)} grasps, in {frame}.</p>
 {_table(model, ["Takes", "Attractor, m", "σ, m", "α terms", "β and γ terms"], lambda index, part: _facts(model, part))}
 <h2>Certificate</h2>
 <p>It proves that each grasp's h has no maximum but its attractor: by branch and bound inside the region, and by the
@@ -37,7 +53,6 @@ mean function outside. It covers the field, not obstacles or joint limits.</p>
 <h2>Support vectors</h2><p>Circles are α, which separate the grasps. Triangles are β and γ, which shape the slope.</p>
 {_figure(model, "support vectors", lambda axes, plane: draw_support_vectors(axes, model, plane))}
 """
-    return page(title, body)
 
 
 def _facts(model: Model, part: Grasp) -> list[object]:

@@ -57,7 +57,7 @@ class TeachingPanel:
         self._message.value = picture.message
         self._grip.show(picture.tool if picture.guided and not self.drawing else None)
         model, frame = picture.model, picture.model_frame
-        if self.drawing and model and model is not self._flow_of and frame is not None:
+        if self.drawing and isinstance(model, Model) and model is not self._flow_of and frame is not None:
             self._flow_of = model
             self._sheet.show_flow(model, frame)
 

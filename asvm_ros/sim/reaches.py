@@ -1,17 +1,22 @@
-"""Seeded scenarios. An episode depends only on the seed and its own number, however many processes run."""
+"""The scenarios of reaching: `reach`, `switch`, `obstacles` and `grasp`."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
+from asvm_ros.errors import ModelError
 from asvm_ros.motion.model import Model
 from asvm_ros.sim import disturbances, lifting
-from asvm_ros.sim.batches import in_parallel, success_rates
+from asvm_ros.sim.batches import success_rates
 from asvm_ros.sim.episode import Episode, Outcome
+from asvm_ros.sim.example import example_model
+from asvm_ros.sim.loop import Watch
+from asvm_ros.sim.scenario import Scenario
 from asvm_ros.sim.simulation import Simulation
+from asvm_ros.skills.catalogue import load_for_robot
 
 
 def reach(simulation: Simulation, rng: Generator, baseline: bool) -> Outcome:
@@ -43,37 +48,30 @@ def _disturbed(
     return episode.run_to_rest(disturbance.__name__)
 
 
-class Scenario(NamedTuple):
-    run: Callable[[Simulation, Generator, bool], Outcome]
-    disturbs_object: bool  # it then needs the pitcher, and has a baseline
+EPISODES = {"reach": reach, "switch": switch, "obstacles": obstacles, "grasp": lifting.grasp}
 
 
-SCENARIOS = {
-    "reach": Scenario(reach, False),
-    "switch": Scenario(switch, True),
-    "obstacles": Scenario(obstacles, True),
-    "grasp": Scenario(lifting.grasp, True),
-}
+def run_episodes(name: str, simulation: Simulation, seed: int, numbers: range, baseline: bool = False) -> list[Outcome]:
+    return [EPISODES[name](simulation, np.random.default_rng([seed, number]), baseline) for number in numbers]
 
 
-def run_episodes(
-    scenario: str, simulation: Simulation, seed: int, numbers: range, baseline: bool = False
-) -> list[Outcome]:
-    return [SCENARIOS[scenario].run(simulation, np.random.default_rng([seed, number]), baseline) for number in numbers]
+def _episodes(name: str, model: Model, seed: int, baseline: str, watch: Watch | None, numbers: range) -> list[Outcome]:
+    return run_episodes(name, Simulation(model, watch), seed, numbers, bool(baseline))
 
 
-def run_in_parallel(scenario: str, model: Model, seed: int, episodes: int, baseline: bool = False) -> list[Outcome]:
-    return in_parallel(partial(_run_share, scenario, model, seed, baseline), episodes)
-
-
-def _run_share(scenario: str, model: Model, seed: int, baseline: bool, numbers: range) -> list[Outcome]:
-    return run_episodes(scenario, Simulation(model), seed, numbers, baseline)
-
-
-def summarise(outcomes: list[Outcome], baseline: list[Outcome]) -> dict[str, Any]:
+def _summarise(outcomes: list[Outcome], baseline: Sequence[Outcome] = ()) -> dict[str, Any]:
     return success_rates(outcomes, baseline) | {
         "collisions": sum(outcome.collided for outcome in outcomes),
         "median_s": round(float(np.median([outcome.seconds for outcome in outcomes])), 2),
         "worst_error_mm": round(max(outcome.error_mm for outcome in outcomes), 2),
         "worst_error_deg": round(max(outcome.error_deg for outcome in outcomes), 2),
     }
+
+
+def scenario(name: str, path: str | None) -> Scenario:
+    model, disturbs_object = load_for_robot(path or example_model(), ""), name != "reach"
+    if disturbs_object and not model.in_object_frame:
+        raise ModelError(f"{path}: its takes hold no object, and the scenario {name} moves one")
+    if name == "grasp" and any(part.closing is None for part in model.parts):
+        raise ModelError(f"{path}: the fingers do not close in the takes of every grasp")
+    return Scenario(partial(_episodes, name, model), _summarise, ("baseline",) * disturbs_object)

@@ -1,0 +1,117 @@
+"""The scenario `constrained`: strokes over a plane, by an arm that cannot follow them exactly."""
+
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from asvm_ros.arrays import Array, lengths, minimum_jerk
+from asvm_ros.demos.read import read_demos
+from asvm_ros.demos.write import write_bag
+from asvm_ros.errors import ModelError
+from asvm_ros.learning.training import train
+from asvm_ros.motion.model import Model
+from asvm_ros.motion.poses import compose, to_local
+from asvm_ros.robot.ik import LIMIT_MARGIN, InverseKinematics
+from asvm_ros.sim.batches import success_rates
+from asvm_ros.sim.loop import Watch
+from asvm_ros.sim.scenario import Scenario
+from asvm_ros.sim.setting import EMPTY
+from asvm_ros.sim.simulation import Simulation
+from asvm_ros.skills.catalogue import load_for_robot
+
+END, TILT = np.array([0.62, 0.15, 0.25]), 0.2  # m from the mount; the plane's rise per m of x
+DOWN = np.array([0.0, 1.0, 0.0, 0.0])
+STRETCH, ALLOWED_SHARE = (0.12, 0.25), (0.3, 0.7)  # m further out; of the way that a joint would have to go
+KEPT, SECONDS = 0.01, 5.0  # m from the plane; of an episode
+
+
+class Wipe(NamedTuple):
+    kind: str
+    error: float  # m from the takes' plane, RMS
+    worst: float
+    left: float  # m from the goal at the end
+
+    @property
+    def succeeded(self) -> bool:
+        return self.worst < KEPT
+
+
+def write_takes(folder: Path, seed: int = 0, count: int = 8) -> None:
+    """Each on a curve and at a pace of its own, and all within a millimetre of one plane."""
+    rng = np.random.default_rng(seed)
+    for number in range(count):
+        start, bend = rng.uniform([0.35, -0.35], [0.5, -0.1]), rng.normal(0, 0.05, 2)
+        times = np.arange(0, (seconds := rng.uniform(1.5, 3.0)) + 0.6, 0.01)
+        done = minimum_jerk(np.clip((times - 0.3) / seconds, 0, 1))[:, None]
+        flat = start + done * (END[:2] - start) + np.sin(np.pi * done) * bend
+        height = END[2] + TILT * (flat[:, :1] - END[0]) + np.sin(2 * np.pi * done) * rng.normal(0, 5e-4)
+        poses = np.hstack([rng.normal(np.hstack([flat, height]), 1e-4), np.tile(DOWN, (len(times), 1))])
+        write_bag(folder / "wipe" / f"take{number:02d}", {"/asvm/ee_pose": (1 + times, poses)})
+
+
+def _wipe(simulation: Simulation, rng: Generator, weighted: bool) -> Wipe:
+    """The base is parked. Either the goal is beyond the arm's reach, or a joint's range ends on the way."""
+    kinematics, kind = simulation.kinematics, ("stretch", "joint limit")[rng.integers(2)]
+    part = simulation.model.parts[rng.integers(len(simulation.model.parts))]
+    limits = kinematics.lower.copy(), kinematics.upper.copy()
+    kinematics.lower[:3], kinematics.upper[:3] = -LIMIT_MARGIN, LIMIT_MARGIN
+    simulation.ik, simulation.variance_weighted = InverseKinematics(kinematics), weighted
+    simulation.reset()
+    simulation.reacher.restrict(part.name)
+    frame = simulation.percept.fixed_frame
+    if kind == "stretch":
+        frame[0] += rng.uniform(*STRETCH)
+    turn = DOWN if part.orientation is None else part.orientation
+    q = simulation.posture_at(
+        compose(frame, np.append(part.takes[rng.integers(len(part.takes)), 0], turn)), simulation.world.q
+    )
+    if kind == "joint limit":
+        way, joint = simulation.posture_at(compose(frame, np.append(part.pose[:3], turn)), q) - q, rng.choice([4, 6])
+        bounds = kinematics.upper if way[joint] > 0 else kinematics.lower
+        bounds[joint] = q[joint] + rng.uniform(*ALLOWED_SHARE) * way[joint] + np.sign(way[joint]) * LIMIT_MARGIN
+        simulation.ik = InverseKinematics(kinematics)
+    kinematics.lower[:], kinematics.upper[:] = limits
+    simulation.world.reset(q)
+    points = part.takes.reshape(-1, 3)
+    normal, places = np.linalg.eigh(np.cov(points.T))[1][:, 0], list[Array]()
+    while simulation.world.time < SECONDS:
+        simulation.run(0.01)
+        places.append(np.array(to_local(frame, tuple(simulation.world.tool_pose[:3]))))
+    errors = np.abs((places - points.mean(axis=0)) @ normal)
+    return Wipe(
+        kind, float(np.sqrt(np.mean(errors**2))), float(errors.max()), float(lengths(places[-1] - part.pose[:3]))
+    )
+
+
+def _episodes(model: Model, seed: int, baseline: str, watch: Watch | None, numbers: range) -> list[Wipe]:
+    simulation = Simulation(model, watch, EMPTY)
+    return [_wipe(simulation, np.random.default_rng([seed, number]), not baseline) for number in numbers]
+
+
+def _summarise(ours: list[Wipe], plain: list[Wipe]) -> dict[str, Any]:
+    errors, lefts = (
+        [1e3 * np.mean([getattr(w, name) for w in each]) for each in (ours, plain)] for name in ("error", "left")
+    )
+    return success_rates(ours, plain) | {
+        "error_mm": round(errors[0], 2),
+        "baseline_error_mm": round(errors[1], 2),
+        "error_ratio": round(errors[0] / errors[1], 3),
+        "short_of_the_goal_mm": round(lefts[0], 1),
+        "baseline_short_of_the_goal_mm": round(lefts[1], 1),
+    }
+
+
+def scenario(name: str, path: str | None) -> Scenario:
+    if path:
+        model = load_for_robot(path, "")
+        if model.in_object_frame or any(part.spread is None for part in model.parts):
+            raise ModelError(f"{path}: the scenario {name} needs takes with no object, at least three for each grasp")
+    else:
+        with TemporaryDirectory() as folder:
+            write_takes(Path(folder))
+            model = train(read_demos(folder))
+    return Scenario(partial(_episodes, model), _summarise)
