@@ -11,6 +11,7 @@
   ros__parameters:
     joint_timeout: 0.1
     twist_timeout: 0.1
+    variance_weighted: false
 /**/watchdog:
   ros__parameters:
     command_timeout: 0.15

@@ -10,7 +10,9 @@ from asvm_ros.launching import flag, launch_nodes, viewer_arguments
 def nodes(context: LaunchContext) -> list:
     given = context.launch_configurations
     topics = {name: given[name] for name in graph.RECORDED_TOPICS if given[name]}
-    recorder = graph.recorder(given["demos"], given["grasp"], given["robot"], topics, flag(context, "split_at_rests"))
+    recorder = graph.recorder(
+        given["demos"], given["grasp"], given["robot"], topics, flag(context, "split_at_rests"), given["skill"]
+    )
     if given["pose_topic"] and not given["robot"]:
         return launch_nodes([recorder], given["params_file"])
     layout = flag(context, "planar"), flag(context, "browser"), int(given["port"])
@@ -33,6 +35,7 @@ def generate_launch_description() -> LaunchDescription:
             ),
             DeclareLaunchArgument("split_at_rests", default_value="false", description="a take for each motion"),
             DeclareLaunchArgument("planar", default_value="false", description="draw takes, with no pitcher"),
+            DeclareLaunchArgument("skill", default_value="", description="putt, pour, hold or basket; or reaching"),
             *viewer_arguments(),
             DeclareLaunchArgument("params_file", default_value=str(graph.PARAMETERS), description="node parameters"),
             OpaqueFunction(function=nodes),

@@ -9,7 +9,7 @@ from asvm_ros.launching import launch_nodes
 
 def nodes(context: LaunchContext) -> list:
     given = context.launch_configurations
-    return launch_nodes(graph.training(given["demos"], given["model"]), given["params_file"])
+    return launch_nodes(graph.training(given["demos"], given["model"], given["skill"]), given["params_file"])
 
 
 def generate_launch_description() -> LaunchDescription:
@@ -17,6 +17,7 @@ def generate_launch_description() -> LaunchDescription:
         [
             DeclareLaunchArgument("demos", default_value="", description="a folder of takes"),
             DeclareLaunchArgument("model", default_value="", description="the model file to write"),
+            DeclareLaunchArgument("skill", default_value="", description="putt, pour, hold or basket; or reaching"),
             DeclareLaunchArgument("params_file", default_value=str(graph.PARAMETERS), description="node parameters"),
             OpaqueFunction(function=nodes),
         ]

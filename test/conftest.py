@@ -1,6 +1,8 @@
 import os
 import tempfile
+from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -11,6 +13,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import asvm_ros
 from asvm_ros.processes import own_domain
+from asvm_ros.sim.scenario import module_of
 from asvm_ros.sim.teacher import write_takes
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
@@ -55,6 +58,19 @@ def pitcher_model(pitcher_demos):
 def pitcher_file(pitcher_model, pitcher_demos):
     pitcher_model.save(path := pitcher_demos.parent / "pitcher.npz")
     return str(path)
+
+
+@pytest.fixture(scope="session")
+def taught(tmp_path_factory):
+    """For a skill's name: its synthetic takes, and the file of what they teach."""
+
+    @cache
+    def takes_and_file(name):
+        module_of(name).write_takes(demos := tmp_path_factory.mktemp(name) / "demos")
+        asvm_ros.teach(name, demos).save(file := demos.parent / f"{name}.npz")
+        return SimpleNamespace(demos=demos, file=str(file))
+
+    return takes_and_file
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,7 @@
 """The real nodes in this process, in simulated time, with a relay between robot and controller that tests can bend."""
 
 from collections import defaultdict
+from contextlib import closing
 from copy import deepcopy
 from time import monotonic
 
@@ -19,6 +20,7 @@ from asvm_ros.nodes.ik import Ik
 from asvm_ros.nodes.loop import LOOP_TOPICS
 from asvm_ros.nodes.simulator import Simulator
 from asvm_ros.nodes.wiring import LATCHED, Wiring
+from asvm_ros.robot.description import TORQUE_TOPIC
 
 ARM = "arm_velocity_controller/commands"
 
@@ -31,7 +33,7 @@ class Rig:
             Parameter(name, value=value)
             for name, value in {"use_sim_time": True, "activate": True, **parameters}.items()
         ]
-        options = {"context": self.context, "namespace": "/asvm", "parameter_overrides": overrides}
+        self.options = options = {"context": self.context, "namespace": "/asvm", "parameter_overrides": overrides}
         self._robot_side, self._our_side = Wiring(LOOP_TOPICS), Wiring(LOOP_TOPICS)
         self._our_side.tick_time = 0.0
         self.simulator = Simulator(self._robot_side, **options)
@@ -39,9 +41,9 @@ class Rig:
         self.ik = Ik(self._our_side, self.controller.senses, **options)
         self.probe = rclpy.create_node("probe", context=self.context, namespace="/asvm")
         self.world, self.bend, self.commands = self.simulator.world, {}, defaultdict(list)
-        for kind, topic in ((JointState, "joint_states"), (PoseStamped, "object_pose")):
+        for kind, topic in ((JointState, "joint_states"), (PoseStamped, "object_pose"), (Float64MultiArray, "touch")):
             self._relay(self._robot_side, self._our_side, kind, topic)
-        for kind, topic in ((Float64MultiArray, ARM), (TwistStamped, "cmd_vel")):
+        for kind, topic in ((Float64MultiArray, ARM), (Float64MultiArray, TORQUE_TOPIC), (TwistStamped, "cmd_vel")):
             self._relay(self._our_side, self._robot_side, kind, topic)
         self._our_side.subscribe(self.probe, None, ARM, lambda message: self.commands[ARM].append(list(message.data)))
         self.send_twist = self._our_side.publisher(self.probe, TwistStamped, "cmd_twist")
@@ -108,3 +110,7 @@ class Rig:
         for node in self.nodes:
             node.destroy_node()
         rclpy.shutdown(context=self.context)
+
+
+def running(**parameters):
+    return closing(Rig(**parameters))

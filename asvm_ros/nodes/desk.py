@@ -28,7 +28,7 @@ class Desk:
         self._grip = owner.create_publisher(PoseStamped, "sim/guide_pose", 1)
         self._fingers = owner.create_publisher(Float64MultiArray, "hand_controller/commands", 1)
         self._strokes = owner.create_publisher(Stroke, "recorder/stroke", 10)
-        self._stop_service = "controller/hold" if skill else "controller/release"  # a skill's object stays in the hand
+        self._skill = skill
         self._worker = ThreadPoolExecutor(1)
 
     def close(self) -> None:
@@ -39,7 +39,8 @@ class Desk:
         self._later(lambda: answer(self._operator.text_parameter("recorder", "grasp")))
 
     def guide(self) -> None:
-        self._later(lambda: self._operator.trigger(self._stop_service, PATIENCE))
+        stop = "controller/hold" if self._skill else "controller/release"  # a skill's object stays in the hand
+        self._later(lambda: self._operator.trigger(stop, PATIENCE))
         self._later(lambda: self._operator.trigger("simulator/guide", PATIENCE))
 
     def pull(self, pose: Array) -> None:
@@ -71,6 +72,8 @@ class Desk:
         self._later(self._train)
 
     def run(self) -> None:
+        if self._skill:  # one that has finished starts again when it is activated anew
+            self._later(lambda: self._operator.trigger("controller/hold", PATIENCE))
         self._later(lambda: self._operator.activate(PATIENCE))
 
     def _train(self) -> None:

@@ -44,7 +44,8 @@ class InverseKinematics:
         self._weights = np.zeros((0, 3))
         if variance is not None:
             values, axes = np.linalg.eigh(variance)
-            self._weights = axes * np.sqrt(values[0] / values).clip(1 / MAX_GIVE) @ axes.T
+            weights = np.sqrt(values[0] / values).clip(1 / MAX_GIVE)
+            self._weights = axes * weights / np.sqrt(weights[-1]) @ axes.T  # about one, like the weight of turning
 
     def step(self, q: Array, twist: Array, interval: float, solids: Array = NO_SOLIDS, holding: bool = False) -> Array:
         """For a twist along the world's axes, `interval` s after the last step. A held object is no obstacle."""

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from math import radians
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,11 +22,13 @@ from asvm_ros.sim.loop import Idle, Loop, Watch
 from asvm_ros.sim.mujoco_model import TIMESTEP
 from asvm_ros.sim.scenario import Scenario
 from asvm_ros.sim.tape import Tape
+from asvm_ros.sim.things import PITCHER
 from asvm_ros.skills.hold import PRESSURE, Hold
 from asvm_ros.skills.holder import Holder
 from asvm_ros.skills.teaching import teach
 
 SETTING = replace(pouring.SETTING, touch=True, squeeze=0.0015)
+SECOND = replace(SETTING, thing=PITCHER.resized(0.7, 0.7), grip=0.032)
 ATTENDANT = Attendant
 # The person's grip is a spring across the fingers, and one about the hand's axis; along the other axes it only tugs.
 SHIFTING, TWISTING = (1000.0, 10.0), (2.0, 0.02)  # N/m and N·s/m; N·m/rad and N·m·s/rad
@@ -33,7 +36,7 @@ SHIFT, TWIST, TUG, SECONDS = 0.015, radians(15), 5.0, (0.5, 1.0)  # m, rad and N
 MOVES, SLIPPED = 3, 0.02  # in an episode; m along the fingers' faces, beyond which the object counts as lost
 ROUNDS = (0.5, 1.0)  # shares of SHIFT and TWIST that each round of teaching goes to
 SQUEEZES = np.arange(1, 21) * 0.00025  # m, of the fixed grasps that are tried
-GENTLE = 12.0  # N
+GENTLE, CREEP = 3.0, 0.01  # N; m/s
 
 
 class Tussle(NamedTuple):
@@ -102,6 +105,38 @@ def tussle(loop: Loop, skill: Hold | None, rng: Generator) -> Tussle:
     )
 
 
+def range_of(loop: Loop, skill: Hold) -> float:
+    """How far, in m, the object can be shifted slowly each way before the fingers resist with more than GENTLE."""
+    world, reaches = loop.world, []
+    for side in (-1, 1):
+        loop.driver = Holder(skill, loop.kinematics)
+        loop.reset()
+        loop.run(0.3)
+        rest, across = world.object_pose[:3], np.array(rotated(quaternion_at(world.tool_pose, 3), (0.0, 1.0, 0.0)))
+        stretch = 0.0
+        while SHIFTING[0] * abs(stretch) < GENTLE:
+            stretch = side * CREEP * (world.time - 0.3) - (world.object_pose[:3] - rest) @ across
+            world.push_object(SHIFTING[0] * stretch * across, np.zeros(3))
+            loop.tick()
+        reaches.append(abs((world.object_pose[:3] - rest) @ across))
+    return float(np.mean(reaches))
+
+
+def teaching_figures() -> dict[str, float]:
+    """What a second round gives; and a second object, taught anew, or only put into the hand with the first reused."""
+    figures, loop, second = {}, Loop(SETTING), Loop(SECOND)
+    with TemporaryDirectory() as folder:
+        first, anew, reused = (Path(folder, name) for name in ("first", "anew", "reused"))
+        for number, share in enumerate(ROUNDS, 1):
+            teach_a_round(loop, first, share)
+            figures[f"range_after_round_{number}_mm"] = 1e3 * range_of(loop, teach("hold", first))
+        figures["second_object_anew_teaching_s"] = teach_a_round(second, anew, ROUNDS[-1])
+        figures["second_object_anew_range_mm"] = 1e3 * range_of(second, teach("hold", anew))
+        figures["second_object_reused_teaching_s"] = teach_a_round(second, reused, 0.0, first)
+        figures["second_object_reused_range_mm"] = 1e3 * range_of(second, teach("hold", reused, reuse=first))
+    return {name: round(value, 1) for name, value in figures.items()}
+
+
 def _episodes(skill: Hold, seed: int, baseline: str, watch: Watch | None, numbers: range) -> list[Tussle]:
     loop = Loop(replace(SETTING, squeeze=float(baseline or SETTING.squeeze)), watch, skill)
     return [tussle(loop, None if baseline else skill, np.random.default_rng([seed, number])) for number in numbers]
@@ -119,7 +154,7 @@ class _WithWeakestGrasp(Scenario):
 
         squeeze = SQUEEZES[bisect_left(SQUEEZES[:-1], True, key=keeps_as_often)]
         fixed = tried.get(squeeze) or self.run(seed, episodes, str(squeeze))
-        return self.summarise(ours, fixed) | {"baseline_squeeze_mm": round(1e3 * squeeze, 2)}
+        return self.summarise(ours, fixed) | {"baseline_squeeze_mm": round(1e3 * squeeze, 2)} | teaching_figures()
 
 
 def _summarise(ours: list[Tussle], fixed: list[Tussle]) -> dict[str, Any]:

@@ -192,4 +192,4 @@ class BallBoy(Attendant):
             self.verdict, self._scored = self._scored, None
 
 
-SETTING, ATTENDANT = with_basket(np.array([1.0, 0.75]), 0.035), BallBoy
+SETTING, ATTENDANT = with_basket(np.array([1.034, 0.616]), 0.028), BallBoy

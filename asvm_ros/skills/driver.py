@@ -54,6 +54,7 @@ class Driver:
     grasps: Sequence[str] = ()  # the names for a command's index
     stage: float | None = None  # how far a run has come, for skills that learn from their own runs
     learned: "Skill | None" = None  # what the driver has made of its skill; whoever saves it sets this to None
+    keeps_grip = False  # that another model of the same skill has
     certified = True  # or it follows a field that may have a trap
     _speed_scale = 1.0
 
@@ -87,7 +88,8 @@ class Driver:
 
     def succeed(self, before: "Driver") -> None:
         """Take over in mid-motion. Raises, with nothing changed, if that is not safe."""
-        before.check_may_end()
+        if not (self.keeps_grip and type(before) is type(self)):
+            before.check_may_end()
 
     def check_may_end(self) -> None:
         if self.carries:

@@ -28,7 +28,7 @@ GRIP_TIME, REPLAY_SPEED, REPLAY_STEP = 0.3, 0.025, 0.001  # s of contact before 
 class Holder(Driver):
     """It replays the postures that are new, if there are any, and then holds."""
 
-    needs = (TOUCH,)
+    needs, keeps_grip = (TOUCH,), True
 
     def __init__(self, skill: Hold, kinematics: Kinematics) -> None:
         robot, self._grip = kinematics.robot, skill.grip.copy()
@@ -48,6 +48,14 @@ class Holder(Driver):
     @property
     def hand_state(self) -> str:
         return "holding" if self._gripped_for else "closing"
+
+    @property
+    def carries(self) -> bool:
+        return self._gripped_for > 0
+
+    def activate(self) -> None:
+        if self._place >= len(self._replay) - 1:
+            self._place = 0.0
 
     def reset(self) -> None:
         self._commands: Array | None = None

@@ -31,6 +31,7 @@ class Lobber(Driver):
         self._step, self._twist = skill.duration / (KNOTS - 1), STILL.copy()
         go_to(IDENTITY, IDENTITY, 1.0, 0.0, self._twist)  # compiles now, not in the loop
         approach(self._twist, 0, ZERO, 0.0)
+        self._slowed = False
         self.prepare(skill.next_offset())
 
     @property
@@ -56,12 +57,13 @@ class Lobber(Driver):
 
     def hear(self, success: bool) -> None:
         if self.state in ("returning", "waiting"):
-            self.skill = self.learned = self.skill.after(self.offset, success)
+            if not self._slowed:  # or it was a rehearsal
+                self.skill = self.learned = self.skill.after(self.offset, success)
             self.prepare(self.skill.next_offset())
             self.state = "done" if success else self.state
 
     def step(self, percept: Percept) -> Command:
-        self._clock += percept.interval
+        self._clock += percept.interval * (self._speed_scale if self.state == "throwing" else 1.0)
         if self.state == "throwing":
             return self._throw(percept)
         if self.state == "braking":
@@ -74,7 +76,7 @@ class Lobber(Driver):
         there = is_there(go_to(percept.tool, percept.tool if settling else start, speed, percept.interval, self._twist))
         if self.state == "gripping":
             if there and not settling:
-                self.state, self._clock = "throwing", 0.0
+                self.state, self._clock, self._slowed = "throwing", 0.0, False
             return moving(self._twist, closure=self._grip)
         if not there:
             return moving(self._twist, closure=0.0)
@@ -82,11 +84,12 @@ class Lobber(Driver):
         return moving(STILL, "arrived" if self.state == "done" else "stopped: waiting for word on success", 0.0)
 
     def _throw(self, percept: Percept) -> Command:
-        place, frame = self._speed_scale * self._clock / self._step, percept.fixed_frame
+        place, frame = self._clock / self._step, percept.fixed_frame
+        self._slowed |= self._speed_scale < 1
         twist = turned(frame, self._speed_scale * at(self._twists, place))
         if place < KNOTS - 1:
             self._twist = tracking(percept.tool, compose(frame, at(self.path, place)), twist)
             return moving(self._twist, closure=self._grip)
-        if self._clock > self.skill.duration / self._speed_scale + FOLLOW_THROUGH:
+        if self._clock > self.skill.duration + FOLLOW_THROUGH:
             self.state = "braking"
         return moving(self._twist, closure=0.0)

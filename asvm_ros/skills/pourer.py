@@ -17,13 +17,14 @@ from asvm_ros.skills.pour import KNOTS, STIFF, Pour
 from asvm_ros.skills.timing import at, twists_of
 
 WEIGHING_TIME, MAX_LOAD = 0.6, 30.0  # s, N: the hand's load would stretch a soft spring by centimetres
+LEAST_LOAD = 0.5  # N
 LEAD = 0.3  # s by which the stiffness is looked up ahead, since it takes time to change
 HELD_BACK = 0.12  # m from the reference, which then waits
 MAX_SPEED, EASING = 0.6, 0.3  # m/s of the reference; s in which its pace changes
 
 
 class Pourer(Driver):
-    needs = (VELOCITIES,)
+    needs, keeps_grip = (VELOCITIES,), True
 
     def __init__(self, skill: Pour, kinematics: Kinematics) -> None:
         if not kinematics.robot.takes_torques:
@@ -38,6 +39,13 @@ class Pourer(Driver):
         self.log_stiffnesses, self._place = skill.log_stiffnesses(), 0.0
         self.reset()
         go_to(IDENTITY, IDENTITY, 1.0, 0.0, self._twist)  # compiles now, not in the loop
+
+    @property
+    def carries(self) -> bool:
+        return bool(self.impedance.load[2] > LEAST_LOAD)
+
+    def release(self) -> None:
+        self.impedance.load[:] = 0.0
 
     def reset(self) -> None:
         """It goes on from the same stage: back at the start, a tilted pitcher would be swung across the table."""

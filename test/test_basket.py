@@ -1,0 +1,53 @@
+"""Learning from takes that all failed."""
+
+import shutil
+
+import numpy as np
+import pytest
+from rig import running
+
+from asvm_ros import DemoError, load, teach
+from asvm_ros.arrays import lengths
+from asvm_ros.sim.scenario import scenario_named
+from asvm_ros.skills.basket import MAX_SPEED, SEARCHED
+
+
+def test_it_keeps_what_the_takes_agree_on_and_explores_the_rest(taught):
+    skill = load(taught("basket").file)
+    assert lengths(skill.deviation[-1]) < 1e-3 and lengths(skill.deviation[:, 3:]).max() < 1e-6
+    assert 0.09 < lengths(skill.deviation[-2, :3]) < 0.14
+
+
+def test_ten_trials_leave_no_gap_of_an_eighth_of_the_range(taught):
+    skill = load(taught("basket").file)
+    for _ in range(10):
+        skill = skill.after(skill.next_offset(), False)
+    assert np.diff(np.sort([-SEARCHED, *skill.trials[:, 0], SEARCHED])).max() < 2 * SEARCHED / 8
+    assert skill.after(0.123, True).next_offset() == 0.123
+
+
+def test_no_throw_is_tried_that_is_too_fast(taught):
+    skill = load(taught("basket").file)
+    skill.deviation[:] *= 4
+    for _ in range(15):
+        skill = skill.after(offset := skill.next_offset(), False)
+        assert lengths((skill.mean + offset * skill.deviation)[:-1, :3]).max() <= MAX_SPEED
+
+
+def test_two_throws_that_are_alike_are_refused(taught, tmp_path):
+    for name in "ab":
+        shutil.copytree(taught("basket").demos / "miss0", tmp_path / name)
+    with pytest.raises(DemoError, match="all alike"):
+        teach("basket", tmp_path)
+
+
+def test_baskets_are_found_within_ten_trials_and_the_limits():
+    searches = scenario_named("basket").run(11, 4)
+    assert all(search.succeeded for search in searches) and "beyond both takes" in {search.kind for search in searches}
+
+
+def test_over_ros_it_tries_until_it_scores_and_saves_what_it_learned(taught, tmp_path):
+    with running(model=(model := str(shutil.copy(taught("basket").file, tmp_path))), skill="basket") as rig:
+        rig.wait(lambda: rig.texts["status"] == "arrived", 60.0)
+        rig.run(0.1)
+    assert load(model).solved and 1 < load(model).facts()["trials"] <= 10

@@ -1,0 +1,77 @@
+"""Hitting, on MuJoCo's physics and over ROS."""
+
+import shutil
+
+import numpy as np
+import pytest
+from rig import running
+
+from asvm_ros import LeftOutWarning, load, teach
+from asvm_ros.arrays import lengths
+from asvm_ros.motion.poses import to_local
+from asvm_ros.sim import green, putting
+from asvm_ros.sim.loop import Loop
+from asvm_ros.sim.scenario import scenario_named
+from asvm_ros.skills.driver import Settings
+
+
+@pytest.fixture
+def loop(taught):
+    loop = Loop(green.SETTING)
+    loop.driver = load(taught("putt").file).driver(loop.kinematics)
+    loop.world.let_object_go()
+    return loop
+
+
+def velocity_at_the_ball(loop):
+    places = []
+    assert loop.run(20.0, lambda: places.append(loop.world.tool_pose[:3]) or lengths(loop.world.object_velocity) > 0.05)
+    return (places[-3] - places[-7]) / 0.004
+
+
+def test_unseen_balls_are_holed_pushed_or_not_and_the_nearest_shot_misses_some(taught):
+    figures = scenario_named("putt", taught("putt").file).figures(11, 4)
+    assert set(figures["by_disturbance"]) == {"pushed", "undisturbed"}
+    assert figures["within_2_percent_and_2_deg"] == figures["success_rate"] == 1 > figures["baseline_success_rate"]
+
+
+@pytest.mark.parametrize(("speed", "direction"), [(0.3, 1.2), (1.1, 1.8)])
+def test_it_hits_with_a_chosen_speed_and_direction(loop, speed, direction):
+    loop.driver.configure(Settings(shot=(speed, direction)))
+    wanted = speed * np.array([np.cos(direction), np.sin(direction), 0])
+    assert lengths(velocity_at_the_ball(loop) - wanted) < 0.02 * speed
+
+
+def test_thrown_off_its_line_it_starts_again_without_touching_the_ball(loop):
+    assert loop.run(20.0, lambda: loop.driver.state == "swinging")
+    loop.run(0.15)
+    loop.world.push(np.array([0, 0, 700.0, 0, 0, 0]))
+    assert loop.run(1.0, lambda: loop.driver.state != "swinging") and loop.driver.state == "waiting"
+    loop.world.push(np.zeros(6))
+    assert lengths(velocity_at_the_ball(loop)) == pytest.approx(loop.driver.speed, rel=0.02)
+
+
+def test_a_ball_far_from_the_taught_places_is_left_alone(loop):
+    loop.reset(object_pose=green.ball_at(0.6, -0.4))
+    before = loop.world.q.copy()
+    loop.run(1.5)
+    assert loop.command.status == "stopped: the ball lies far from where it was taught"
+    assert np.abs(loop.world.q - before).max() < 1e-3
+
+
+def test_a_shot_that_missed_is_left_out(taught, tmp_path, monkeypatch):
+    monkeypatch.setattr(putting, "LAUNCH", 2.0)
+    monkeypatch.setattr(green, "is_holed", lambda world: True)
+    putting.write_takes(shutil.copytree(taught("putt").demos, tmp_path / "demos") / "short", shots=1)
+    with pytest.warns(LeftOutWarning, match=r"short/shot00: the ball ends \d+ cm from"):
+        skill = teach("putt", tmp_path / "demos")
+    hole = to_local(Loop(green.SETTING).percept.fixed_frame, tuple(green.HOLE[:3]))
+    assert len(skill.takes) == putting.SHOTS and lengths((skill.hole - hole)[:2]) < green.HOLE_RADIUS
+
+
+def test_over_ros_it_holes_the_ball_and_goes_for_the_next(taught):
+    with running(model=taught("putt").file, skill="putt") as rig:
+        rig.wait(lambda: green.is_holed(rig.world))
+        assert rig.texts["status"] == "arrived"
+        rig.wait(lambda: rig.texts["status"] == "reaching")
+        assert "1.5 m/s at most" in rig.set(hit_speed=4.0).reason
