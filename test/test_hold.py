@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-import pytest
 from rig import running
 
 from asvm_ros import load, teach

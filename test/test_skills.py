@@ -30,7 +30,7 @@ def assert_alike(first, second, tolerance=0.0):
 def as_csv(demos, folder):
     folder.mkdir()
     for number, recording in enumerate(read_recordings(demos, Reading(), whole=True)):
-        names, columns = "t,x,y,z,qx,qy,qz,qw".split(","), [recording.times, recording.poses]
+        names, columns = ["t", "x", "y", "z", "qx", "qy", "qz", "qw"], [recording.times, recording.poses]
         if recording.fingers is not None:
             names, columns = [*names, "fingers"], [*columns, recording.fingers]
         for key, values in recording.channels.items():

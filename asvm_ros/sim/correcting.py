@@ -154,7 +154,9 @@ def _episodes(takes: list[Take], seed: int, baseline: str, watch: Watch | None, 
 
 def _summarise(ours: list[Lesson], baseline: list[Lesson]) -> dict[str, Any]:
     def mean_runs(lessons: list[Lesson]) -> float | None:
-        return round(float(np.mean([lesson.runs for lesson in lessons])), 2) if lessons else None
+        """Of those that succeed."""
+        runs = [lesson.runs for lesson in lessons if lesson.succeeded]
+        return round(float(np.mean(runs)), 2) if runs else None
 
     return success_rates(ours, baseline) | {
         "runs_to_correct": mean_runs(ours[::2]),

@@ -15,7 +15,7 @@ PULL = 500.0, 150.0, 120.0  # N/m, N·s/m, N
 TWIST = 25.0, 5.0, 12.0  # N·m/rad, N·m·s/rad, N·m
 JOINT_FRICTION = 2.0  # 1/s on the rotor alone
 BASE_FRICTION, BASE_DRAG = 60.0, 200.0  # N, N·s/m: a firm pull tows the base, as it would a cart
-SOFT_FINGERS = np.array([6.0, 3.0, 3.0])  # N: the thumb faces the other two
+SOFT_FINGERS = np.array([5.0, 2.5, 2.5])  # N: the thumb faces the other two
 
 
 class Guidance:

@@ -57,6 +57,9 @@ class Hold(Skill):
         postures, contacts = shown[..., POSITION], np.zeros((0, mixture.columns(shown[0].size)))
         if len(replayed):
             postures = postures[KDTree(replayed[..., POSITION]).query(postures)[0] > SAME_POSTURE]
+            # Moving the object takes a little more pressure than holding it does. The teacher says how much that is.
+            totals = [np.median(touch[..., PRESSURE].sum(axis=1)) for touch in (shown, replayed)]
+            replayed[..., PRESSURE] *= totals[0] / totals[1]
             contacts = _fit(replayed[:: 1 + len(replayed) // MAX_SAMPLES])
         grip = np.median(shown[..., :NORMAL], axis=0).T
         return cls(for_display([each.poses for each in recordings]), grip, _thinned(postures), contacts)

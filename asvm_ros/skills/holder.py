@@ -18,7 +18,7 @@ from asvm_ros.skills.timing import at
 
 YIELDING = 0.06  # m/s of a finger for each N of error
 LONGEST_STEP = 0.002  # s: a slower loop yields more slowly, and so stays stable
-CENTRING, HOLDING_ON = 50.0, 1500.0  # N/m, within the taught range and beyond it
+CENTRING, HOLDING_ON = 20.0, 1500.0  # N/m, within the taught range and beyond it
 RANGE = 2.5  # deviations
 FEELING = 0.02  # s, the time constant of the normals' filter
 LEAD = 0.012  # m by which a command may be ahead of its finger
