@@ -32,6 +32,11 @@ def arc_length(path: Array) -> Array:
     return np.concatenate([[0.0], np.cumsum(lengths(np.diff(path, axis=0)))])
 
 
+def noise_of(positions: Array) -> float:
+    """Sensor noise in m, from third differences, in which smooth motion all but vanishes."""
+    return float(np.median(lengths(np.diff(positions, 3, axis=0)))) / 3 if len(positions) > 50 else 0.0
+
+
 def interpolate(at: Array, knots: Array, rows: Array) -> Array:
     return np.column_stack([np.interp(at, knots, column) for column in rows.T])
 

@@ -12,7 +12,7 @@ os.environ.pop("ROS_DOMAIN_ID", None)
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import asvm_ros
-from asvm_ros.processes import own_domain
+from asvm_ros import processes
 from asvm_ros.sim.scenario import module_of
 from asvm_ros.sim.teacher import write_takes
 
@@ -27,9 +27,11 @@ def private_cache():
 
 
 @pytest.fixture(autouse=True)
-def private_domain():
+def private_domain(monkeypatch):
     """Another one each time, so that no test hears the remains of the last. The test's own graph then claims it."""
-    with own_domain(private=True):
+    worker, workers = os.environ.get("PYTEST_XDIST_WORKER", "gw0"), os.environ.get("PYTEST_XDIST_WORKER_COUNT", 1)
+    monkeypatch.setattr(processes, "PRIVATE_DOMAINS", processes.PRIVATE_DOMAINS[int(worker[2:]) :: int(workers)])
+    with processes.own_domain(private=True):
         pass
     yield
     del os.environ["ROS_DOMAIN_ID"]

@@ -51,11 +51,20 @@ def test_thrown_off_its_line_it_starts_again_without_touching_the_ball(loop):
     assert lengths(velocity_at_the_ball(loop)) == pytest.approx(loop.driver.speed, rel=0.02)
 
 
-def test_a_ball_far_from_the_taught_places_is_left_alone(loop):
-    loop.reset(object_pose=green.ball_at(0.6, -0.4))
+@pytest.mark.parametrize(
+    ("ball", "speed", "why"),
+    [
+        (green.ball_at(0.6, -0.4), 0.0, "lies far from where it was taught"),
+        (green.ball_at(0.0, -1.5) + 0.1 * np.eye(7)[2], 0.0, "is not on the green"),
+        (green.ball_at(0.0, 0.0), 0.5, "is not on the green"),
+    ],
+)
+def test_a_ball_that_is_far_off_or_lifted_or_in_the_hole_is_left_alone(loop, ball, speed, why):
+    loop.reset(object_pose=ball)
+    loop.driver.configure(Settings(shot=(speed, 1.5)))
     before = loop.world.q.copy()
     loop.run(1.5)
-    assert loop.command.status == "stopped: the ball lies far from where it was taught"
+    assert loop.command.status == f"stopped: the ball {why}"
     assert np.abs(loop.world.q - before).max() < 1e-3
 
 

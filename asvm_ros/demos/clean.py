@@ -4,7 +4,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d, median_filter, uniform_filter1d
 from scipy.spatial.transform import Rotation
 
-from asvm_ros.arrays import Array, interpolate, lengths, signed_like
+from asvm_ros.arrays import Array, interpolate, lengths, noise_of, signed_like
 from asvm_ros.demos.glitches import JUMP_SHARE, repeats, spikes
 from asvm_ros.demos.take import Recording, Take
 from asvm_ros.errors import BadTake, DemoError
@@ -29,7 +29,7 @@ def clean(recording: Recording, grasp: str) -> Take:
         _note(notes, wrong := find(poses[:, :3]), what)
         times, poses, fingers = times[~wrong], poses[~wrong], fingers[~wrong]
     positions = _running_median(poses[:, :3])
-    noise = _noise(positions)
+    noise = noise_of(positions)
     extent = float(lengths(np.ptp(positions, axis=0)))
     if extent < max(MIN_TRAVEL, MIN_TRAVEL_OVER_NOISE * noise):
         raise BadTake(f"{recording.source}: the hand never moves (it stays within {1e3 * extent:.1f} mm)")
@@ -93,11 +93,6 @@ def usable_samples(recording: Recording) -> Recording:
 def _running_median(positions: Array) -> Array:
     """It leaves steady motion as it is, and removes small outliers."""
     return median_filter(positions, size=(5 if len(positions) > 100 else 3, 1), mode="nearest")
-
-
-def _noise(positions: Array) -> float:
-    """Sensor noise in m, from third differences, in which smooth motion all but vanishes."""
-    return float(np.median(lengths(np.diff(positions, 3, axis=0)))) / 3 if len(positions) > 50 else 0.0
 
 
 def _moving_part(positions: Array, idle: float) -> slice:

@@ -146,7 +146,7 @@ class Controller(LifecycleNode):
         now = self.senses.now()
         if problem := self._problem(now):
             self._stop(problem, now)
-        elif self._driver and self._driving:
+        if self._driver:
             self._lessons.pass_on(self._driver, self.senses.percept, self._settings["model"])
 
     def _stop(self, reason: str, now: float) -> None:

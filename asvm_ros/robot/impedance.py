@@ -16,6 +16,7 @@ MAX_FORCE, MAX_TORQUE = 150.0, 20.0  # of the springs
 HEAVIEST, SOFTENING = 30.0, 10.0  # kg; 1/s, of log K
 POSTURE_RATE = 3.0  # 1/s, of the elbow's return
 LIMIT_MARGIN, LIMIT_RATE = 0.15, 15.0  # rad, 1/s
+SPEED_SHARE, BRAKING_RATE = 0.8, 60.0  # of a joint's speed limit, from which it is braked; 1/s
 # Most of the arm's inertia is its rotors', and that, not the soft spring, is what a bump meets. Feeding acceleration
 # back cancels a share of it. The lag undamps a contact a little, so the share is modest.
 CANCELLED, SMOOTHING, PERIOD = 0.4, 0.5, 0.001  # of the rotors' inertia; of each new difference; s between steps
@@ -35,7 +36,9 @@ class Impedance:
 
     def begin(self, q: Array, log_stiffness: Array) -> None:
         kinematics, self.log_stiffness, self.load = self._kinematics, log_stiffness.copy(), np.zeros(6)
-        self._joints = np.array([kinematics.lower, kinematics.upper, q])[:, self._base :].copy()
+        self._joints = np.array([kinematics.lower, kinematics.upper, q, kinematics.speed_limits])[
+            :, self._base :
+        ].copy()
         self._smoothed: Array | None = None  # the joints' velocities
 
     def tend_to(self, log_stiffness: Array, interval: float) -> None:
@@ -90,6 +93,10 @@ def _torques(
         inside = min(max(q[joint], joints[0, joint] + LIMIT_MARGIN), joints[1, joint] - LIMIT_MARGIN)
         if inside != q[joint]:
             barrier[joint] = inertia[joint, joint] * LIMIT_RATE * (LIMIT_RATE * (inside - q[joint]) - velocities[joint])
+        fastest = SPEED_SHARE * joints[3, joint]
+        barrier[joint] += (
+            inertia[joint, joint] * BRAKING_RATE * (min(max(velocities[joint], -fastest), fastest) - velocities[joint])
+        )
     jacobian = transposed.T
     mobilities, axes = np.linalg.eigh(jacobian @ np.linalg.inv(inertia) @ transposed)
     root_mass, root_stiffness = axes / np.sqrt(mobilities + MOBILITY_FLOOR) @ axes.T, np.eye(6) * TURN_STIFFNESS**0.5

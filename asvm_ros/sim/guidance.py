@@ -32,6 +32,7 @@ class Guidance:
         if self._world.setting.touch:
             return
         self._world.end_torques()
+        self._world.hold_position(False)
         gains = self._gains * JOINT_FRICTION / DRIVE_BANDWIDTH
         gains[:3] = BASE_DRAG, BASE_DRAG, self._gains[2]
         self._set_drives(gains, BASE_FRICTION)
@@ -40,6 +41,7 @@ class Guidance:
 
     def end(self) -> None:
         self._set_drives(self._gains, 0.0)
+        self._world.hold_position(True)
         self.active, self._world.data.xfrc_applied[self._flange] = False, 0.0
 
     def pull(self) -> None:

@@ -55,7 +55,7 @@ def _rehearse(episode: Episode) -> Iterator[float]:
     closures = []
     while not (episode.simulation.reacher.hand.holds or episode.out_of_time):
         episode.run(1)
-        closures.append(episode.simulation.command.closure)
+        closures.append(float(np.nan_to_num(episode.simulation.command.closure)))
     return iter(closures)
 
 

@@ -15,6 +15,7 @@ from asvm_ros.sim.setting import EMPTY, Setting
 
 CARRY_SPEED, CARRY_TURN_RATE = 1.5, 6.0  # m/s, rad/s
 TORQUE_TIMEOUT = 30  # steps with no torque command, after which the velocity drives stop the arm
+HOLDING_GAIN = 10.0  # 1/s
 CLOSING = 0.001  # m of a finger's command
 ROBOT, HAND, FINGER, OBJECT = 1, 2, 4, 8  # what a geom is, as bits
 TO_MUJOCO, FROM_MUJOCO = [0, 1, 2, 6, 3, 4, 5], np.array([0, 1, 2, 4, 5, 6, 3])  # MuJoCo puts w first
@@ -31,7 +32,8 @@ class World:
         # Views into MuJoCo's state: base, arm, fingers.
         self.positions, self.velocities = self.data.qpos[:count], self.data.qvel[:count]
         self.q = self.positions[: self._driven]
-        self._object, self._setpoints = self.data.qpos[count:], self.data.ctrl
+        self._object, self._controls = self.data.qpos[count:], self.data.ctrl
+        self._setpoints, self._stopped_at, self._holding_gains = np.zeros((3, count))
         self._commands = np.zeros(count)  # the base's in its own frame
         self._limits = self.model.actuator_user[:, :2].T.copy()
         self._arm, self._torques_left = slice(len(robot.base_joints), self._driven), 0
@@ -56,7 +58,8 @@ class World:
         setting, q = self.setting, self.setting.posture if q is None else q
         mujoco.mj_resetData(self.model, self.data)
         self.q[:] = [0.0] * len(self.robot.base_joints) + list(self.robot.home) if q is None else q
-        self._commands[:], self._torques_left = 0.0, 0
+        self._commands[:], self._setpoints[:], self._torques_left = 0.0, 0.0, 0
+        self.hold_position(True)
         self._set_arm_drives(self._arm_gains, self._arm_gains)
         self._carried = self._carried_to = setting.object_pose if object_pose is None else object_pose
         self.obstacles = setting.obstacles
@@ -137,7 +140,7 @@ class World:
         self.model.actuator_gainprm[self._arm, 0], self.model.actuator_biasprm[self._arm, 2] = gains, -damping
 
     def _apply_torques(self) -> None:
-        self._setpoints[self._arm] = self._torques
+        self._controls[self._arm] = self._torques
         if self._torques_left == 1:
             self.end_torques()
         else:
@@ -145,8 +148,14 @@ class World:
 
     def end_torques(self) -> None:
         if self._torques_left:
-            self._torques_left, self._setpoints[self._arm] = 0, self.velocities[self._arm]
+            self._torques_left = 0
+            self._controls[self._arm] = self._setpoints[self._arm] = self.velocities[self._arm]
+            self.hold_position(True)
             self._set_arm_drives(self._arm_gains, self._arm_gains)
+
+    def hold_position(self, holds: bool) -> None:
+        """Whether a joint of the arm that is told to stand still returns to where it stopped, as a real one does."""
+        self._holding_gains[self._arm], self._stopped_at[:] = HOLDING_GAIN * holds, self.positions
 
     def command_fingers(self, positions: Array | float) -> None:
         self._commands[self._driven :] = positions
@@ -185,6 +194,7 @@ class World:
     def step(self) -> None:
         base = along_base(self._commands, -self.q[2])
         _ramp(self._setpoints, base, self._commands, self._driven, self._limits)
+        _drive(self._setpoints, self.positions, self._stopped_at, self._holding_gains, self._controls)
         if self._torques_left:
             self._apply_torques()
         if self._carried is not self._carried_to:
@@ -228,6 +238,14 @@ def _ramp(setpoints: Array, base: tuple[float, float, float], commands: Array, d
         if joint < driven:
             command, rate = min(max(command, -rate), rate), limits[1, joint]
         setpoints[joint] += min(max(command - setpoints[joint], -rate * TIMESTEP), rate * TIMESTEP)
+
+
+@compiled
+def _drive(setpoints: Array, positions: Array, stopped_at: Array, gains: Array, controls: Array) -> None:
+    for joint in range(len(setpoints)):
+        if setpoints[joint]:
+            stopped_at[joint] = positions[joint]
+        controls[joint] = setpoints[joint] + gains[joint] * (stopped_at[joint] - positions[joint])
 
 
 @compiled

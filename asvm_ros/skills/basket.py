@@ -8,30 +8,29 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from asvm_ros.arrays import Array, interpolate, lengths
+from asvm_ros.arrays import Array, interpolate, lengths, minimum_jerk, unit
 from asvm_ros.demos.take import Recording
 from asvm_ros.errors import BadTake, DemoError
 from asvm_ros.learning.mixture import fit_mixture
 from asvm_ros.motion.archive import ArrayShape
 from asvm_ros.motion.mixture import Regression
-from asvm_ros.motion.stall import TURN_LENGTH
 from asvm_ros.robot.kinematics import Kinematics
 from asvm_ros.skills.driver import Driver
 from asvm_ros.skills.skill import Skill, TooFewTakes, each_usable, for_display
-from asvm_ros.skills.timing import coordinates, without_idle_ends
+from asvm_ros.skills.timing import AS_LENGTHS, coordinates, moving_part, steadied, window_for
 
-MIN_TAKES, KNOTS, COMPONENTS = 2, 60, 6
+MIN_TAKES, KNOTS, COMPONENT_TIME = 2, 60, 0.07  # s
 LONGEST, SLOWEST = 1.5, 0.2  # s before the release that count; m/s at it
 TREMOR = 0.01  # m or m/s: a smaller difference between the takes is no disagreement
 SEARCHED = 3.0  # deviations to each side
 MAX_SPEED = 1.45  # m/s, which the IK allows
 BROAD, HOLE = 6.0, 0.35  # deviations: the widths of a donut's two Gaussians
-AS_LENGTHS = np.repeat([1.0, TURN_LENGTH], 3)
 
 
 class _Throw(NamedTuple):
     times: Array  # s, zero at the release
     poses: Array
+    release: Array  # the pose then
     grip: float
 
 
@@ -63,7 +62,7 @@ class Basket(Skill):
         throws = each_usable(recordings, left_out, _throw)
         if len(throws) < MIN_TAKES:
             raise TooFewTakes(f"holds {len(throws)} throws; at least {MIN_TAKES} that differ are needed")
-        orientation, duration = throws[0].poses[-1, 3:], min(max(-throw.times[0] for throw in throws), LONGEST)
+        orientation, duration = throws[0].release[3:], min(max(-throw.times[0] for throw in throws), LONGEST)
         tables = np.array([_table(throw, orientation, duration) for throw in throws])
         mean = tables.mean(axis=0)
         # The ball's flight depends on the release alone, so that decides in which way the takes differ.
@@ -78,7 +77,7 @@ class Basket(Skill):
         grip, trials = float(np.median([throw.grip for throw in throws])), np.column_stack([offsets, 0 * offsets])
         skill = cls(for_display([t.poses for t in throws]), orientation, duration, grip, mean, deviation, trials)
         if not len(skill.candidates):
-            raise TooFewTakes(f"the throws are faster than the robot's {MAX_SPEED} m/s")
+            raise TooFewTakes(f"no throw like these is between {SLOWEST} m/s and the robot's {MAX_SPEED}")
         return skill
 
     def driver(self, kinematics: Kinematics) -> Driver:
@@ -88,10 +87,11 @@ class Basket(Skill):
 
     @property
     def candidates(self) -> Array:
-        """The offsets that are searched, less those that would be too fast."""
+        """The offsets that are searched, less those that would be too fast, or would let go too slowly."""
         offsets = np.linspace(-SEARCHED, SEARCHED, 241)
         speeds = lengths((self.mean[:-1] + offsets[:, None, None] * self.deviation[:-1]) * AS_LENGTHS)
-        return offsets[speeds.max(axis=1) <= MAX_SPEED]
+        forward = (self.mean[-2, :3] + offsets[:, None] * self.deviation[-2, :3]) @ unit(self.mean[-2, :3])
+        return offsets[(speeds.max(axis=1) <= MAX_SPEED) & (forward >= SLOWEST)]
 
     @property
     def solved(self) -> bool:
@@ -124,22 +124,30 @@ class Basket(Skill):
 
 
 def _throw(recording: Recording) -> _Throw:
+    """Of the times at which closed fingers open, the release is that with the fastest hand."""
     if recording.fingers is None:
         raise DemoError(f"{recording.source}: holds no fingers, which show when the ball is let go")
-    fingers, times = recording.fingers, recording.times
-    opening = np.flatnonzero(fingers < 0.9 * np.maximum.accumulate(fingers))
-    if not len(opening):
+    times, fingers = recording.times, recording.fingers
+    grip = float(np.median(fingers[fingers >= (fingers.max() + fingers.min()) / 2]))
+    closed = fingers > grip - 0.15 * (grip - fingers.min())
+    openings = 1 + np.flatnonzero(closed[:-1] & ~closed[1:])
+    if not len(openings) or grip <= 0:
         raise BadTake(f"{recording.source}: the fingers never open")
-    moving = without_idle_ends(recording.only(slice(opening[0] + 1)))
-    before = interpolate(moving.times[-1:] - 0.05, moving.times, moving.poses[:, :3])[0]
-    if times[opening[0]] < 0.1 or lengths(recording.poses[opening[0], :3] - before) < 0.05 * SLOWEST:
+    speeds = lengths(np.gradient(steadied(times, recording.poses[:, :3]), times, axis=0))[openings]
+    release, start = openings[speeds.argmax()], moving_part(recording).start
+    if speeds.max() < SLOWEST or release - start < 3:
         raise BadTake(f"{recording.source}: the hand hardly moves when the fingers open")
-    return _Throw(moving.times - moving.times[-1], moving.poses, float(fingers[: opening[0]].max()))
+    return _Throw(times[start:] - times[release], recording.poses[start:], recording.poses[release], grip)
 
 
 def _table(throw: _Throw, orientation: Array, duration: float) -> Array:
-    times = np.linspace(-duration, 0, KNOTS)
-    rows = interpolate(times, throw.times, coordinates(throw.poses, orientation))
-    samples = np.column_stack([times, np.gradient(rows, times, axis=0)])
-    velocity = Regression(fit_mixture(samples, COMPONENTS, [duration / KNOTS / 2] + [0.03] * 6), 1)
-    return np.vstack([[velocity([time]).mean for time in times], rows[-1]])
+    rows, times = coordinates(throw.poses, orientation), np.linspace(-duration, 0, KNOTS)
+    samples = np.column_stack([times, np.gradient(interpolate(times, throw.times, rows), times, axis=0)])
+    count = int(np.clip(duration / COMPONENT_TIME, 3, KNOTS // 5))
+    smoothed = Regression(fit_mixture(samples, count, [duration / KNOTS / 2] + [0.03] * 6), 1)
+    velocities = np.array([smoothed([time]).mean for time in times])
+    # The release decides the flight, and is where the regression is worst, so it gets a fit of its own.
+    near = np.abs(throw.times) <= window_for(throw.times, rows) * 0.6
+    _, velocity, place = np.polyfit(throw.times[near], rows[near], 2)
+    velocities += minimum_jerk(np.clip(1 + times / (2 * COMPONENT_TIME), 0, 1))[:, None] * (velocity - velocities[-1])
+    return np.vstack([velocities, place])

@@ -63,10 +63,14 @@ class Corrector(Reaching):
         self._keep_grasp()
 
     def succeed(self, before: Driver) -> None:
-        """The new model holds the correction, so the offset starts from zero, at the same grasp."""
+        """The new model holds the correction, so only what was nudged since then stays as an offset."""
         super().succeed(before)
-        if isinstance(before, Corrector) and before._grasp >= 0:
-            self.reacher.prefer(before.grasps[before._grasp])
+        if not isinstance(before, Corrector) or before._grasp < 0 or before.grasps[before._grasp] not in self.grasps:
+            return
+        self.reacher.prefer(name := before.grasps[before._grasp])
+        if np.abs(since := before._offset - before._reported).max() > LEAST_CORRECTION and before._reported.any():
+            self._offset, self._nudged = since, self.grasps.index(name)
+            self._keep_grasp()
 
     def _keep_grasp(self) -> None:
         if self._nudged >= 0:

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 # What a driver may need beyond the joints' positions, by the names of the topics.
 OBJECT, VELOCITIES, TOUCH, NUDGE, SUCCESS = "object_pose", "joint velocities", "touch", "nudge", "success"
 UNCHANGED = nan  # a closure that leaves the fingers as they are
+BEFORE_THE_RUN = -1.0  # a stage
 TRANSIT_SPEED = 0.4  # m/s, to where a skill starts
 THERE = 0.002, 0.01  # m, rad
 
@@ -54,7 +55,6 @@ class Driver:
     grasps: Sequence[str] = ()  # the names for a command's index
     stage: float | None = None  # how far a run has come, for skills that learn from their own runs
     learned: "Skill | None" = None  # what the driver has made of its skill; whoever saves it sets this to None
-    keeps_grip = False  # that another model of the same skill has
     certified = True  # or it follows a field that may have a trap
     _speed_scale = 1.0
 
@@ -88,8 +88,7 @@ class Driver:
 
     def succeed(self, before: "Driver") -> None:
         """Take over in mid-motion. Raises, with nothing changed, if that is not safe."""
-        if not (self.keeps_grip and type(before) is type(self)):
-            before.check_may_end()
+        before.check_may_end()
 
     def check_may_end(self) -> None:
         if self.carries:

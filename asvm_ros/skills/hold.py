@@ -107,10 +107,13 @@ def _touch(recording: Recording) -> Array:
         raise DemoError(f"{recording.source}: holds no touch, of {PER_FINGER} values for each finger")
     values = recording.channels[TOUCH]
     touch = np.nan_to_num(values).reshape(len(values), -1, PER_FINGER)
-    usable = np.isfinite(recording.channels[STAGE][:, 0]) if recording.is_a_run else np.ones(len(touch), bool)
+    if np.abs(touch[..., POSITION]).max() > 2 * np.pi:
+        raise DemoError(f"{recording.source}: a finger is at {np.abs(touch[..., POSITION]).max():g}, not in m or rad")
+    usable = recording.channels[STAGE][:, 0] >= 0 if recording.is_a_run else np.ones(len(touch), bool)
     usable &= (lengths(touch[..., NORMAL:]) > 0.9).all(axis=1) & (touch[..., PRESSURE].sum(axis=1) > CONTACT)
     if usable.sum() < MIN_SAMPLES:
-        raise BadTake(f"{recording.source}: the fingers hardly ever all touch the object")
+        why = "it holds no replay" if recording.is_a_run else "the fingers hardly ever all touch the object"
+        raise BadTake(f"{recording.source}: {why}")
     return uniform_filter1d(touch[usable], max(round(STEADYING / np.median(np.diff(recording.times))), 1), axis=0)
 
 

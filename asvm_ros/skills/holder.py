@@ -12,7 +12,7 @@ from asvm_ros.motion.poses import STILL
 from asvm_ros.motion.reacher import Command
 from asvm_ros.robot.kinematics import Kinematics
 from asvm_ros.robot.least_squares import factor, inner, solve
-from asvm_ros.skills.driver import TOUCH, UNCHANGED, Driver, Percept
+from asvm_ros.skills.driver import BEFORE_THE_RUN, TOUCH, UNCHANGED, Driver, Percept
 from asvm_ros.skills.hold import CONTACT, NORMAL, POSITION, PRESSURE, Hold
 from asvm_ros.skills.timing import at
 
@@ -28,7 +28,7 @@ GRIP_TIME, REPLAY_SPEED, REPLAY_STEP = 0.3, 0.025, 0.001  # s of contact before 
 class Holder(Driver):
     """It replays the postures that are new, if there are any, and then holds."""
 
-    needs, keeps_grip = (TOUCH,), True
+    needs = (TOUCH,)
 
     def __init__(self, skill: Hold, kinematics: Kinematics) -> None:
         robot, self._grip = kinematics.robot, skill.grip.copy()
@@ -41,6 +41,7 @@ class Holder(Driver):
         along = arc_length(way)
         self._replay = interpolate(np.arange(0, along[-1], REPLAY_STEP), along, way) if along[-1] else way[:0]
         self._place, self._rigid = 0.0, 1e-12 * np.eye(fingers)
+        self._gripped_for: float = 0.0
         self.release()
         _adjust(np.ones((fingers, 5)), way[0], way[0], way[0], self._rigid, 0.0, 0.0, 0.0, np.zeros(fingers))
         _feel(np.ones((fingers, 5)), 0.0, np.zeros(3 * fingers))  # compiles now, not in the loop
@@ -52,6 +53,13 @@ class Holder(Driver):
     @property
     def carries(self) -> bool:
         return self._gripped_for > 0
+
+    def succeed(self, before: Driver) -> None:
+        """New postures are replayed at the next activation, when the teacher has let go and is recording."""
+        if isinstance(before, Holder):
+            self._gripped_for, self._place = before._gripped_for, float(len(self._replay))
+        else:
+            super().succeed(before)
 
     def activate(self) -> None:
         if self._place >= len(self._replay) - 1:
@@ -73,7 +81,7 @@ class Holder(Driver):
             self._commands = touch[:, POSITION] + (touch[:, PRESSURE] > CONTACT) * LEAD / 6
         self._gripped_for = self._gripped_for + interval if _feel(touch, interval, self._normals) else 0.0
         replaying = self._place < len(self._replay) - 1
-        (posture, pressures), covariance, self.stage = self._grip, self._rigid, None
+        (posture, pressures), covariance, self.stage = self._grip, self._rigid, BEFORE_THE_RUN
         if replaying and self._gripped_for > GRIP_TIME:
             self._place += self._speed_scale * REPLAY_SPEED * interval / REPLAY_STEP
             posture, self.stage = at(self._replay, self._place), min(self._place / (len(self._replay) - 1), 1.0)

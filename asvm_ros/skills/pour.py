@@ -8,9 +8,9 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d, median_filter, uniform_filter1d
 from scipy.spatial.transform import Rotation
 
-from asvm_ros.arrays import Array, interpolate, lengths
+from asvm_ros.arrays import Array, arc_length, interpolate, lengths
 from asvm_ros.demos.roles import STAGE
-from asvm_ros.demos.take import Recording
+from asvm_ros.demos.take import MIN_STAGES, Recording
 from asvm_ros.errors import BadTake, DemoError
 from asvm_ros.learning.mixture import fit_mixture
 from asvm_ros.motion import mixture
@@ -18,13 +18,13 @@ from asvm_ros.motion.archive import ArrayShape
 from asvm_ros.robot.kinematics import Kinematics
 from asvm_ros.skills.driver import Driver
 from asvm_ros.skills.skill import Skill, TooFewTakes, each_usable, for_display
-from asvm_ros.skills.timing import coordinates, poses_of, without_idle_ends
+from asvm_ros.skills.timing import AS_LENGTHS, coordinates, moving_part, poses_of, steadied
 
 STIFF, SOFT = 5000.0, 25.0  # N/m; the first is the most that an LWR takes
 STILL, SHAKEN = 0.0015, 0.005  # m, the deviations of the displacement at which the arm is stiff, and soft
 WINDOW, RATE = 1.0, 100  # s, Hz
 KNOTS, SMOOTHING, COMPONENTS = 200, 0.12, 8  # of the path; s; of the stiffness
-MAX_GAP = 0.25  # m between a take and the mean, on average
+MAX_GAP, DAWDLING = 0.2, 0.005  # m between two takes, on average; m of way that a second of pause counts for
 UPPER = np.triu_indices(3)
 
 
@@ -49,11 +49,11 @@ class Pour(Skill):
     @classmethod
     def learn(cls, recordings: list[Recording], left_out: list[BadTake]) -> Self:
         """The robot's own runs, which hold their stage, give the stiffness. The other takes give the path."""
-        guided = each_usable([each for each in recordings if not each.is_a_run], left_out, without_idle_ends)
+        guided = each_usable([each for each in recordings if not each.is_a_run], left_out, _trimmed)
         if not guided:
             raise TooFewTakes("holds no take of the motion itself, with the arm guided by hand")
-        path, duration = _mean_path(guided)
-        shaking = sum((_shaking(each, path) for each in recordings if each.is_a_run), np.zeros((KNOTS, 3, 3)))
+        (path, duration), runs = _mean_path(guided), [each for each in recordings if each.is_a_run]
+        shaking = sum(each_usable(runs, left_out, lambda run: _shaking(run, path)), np.zeros((KNOTS, 3, 3)))
         variances, axes = np.linalg.eigh(shaking)
         logarithms = np.interp(np.sqrt(variances.clip(0)), [STILL, SHAKEN], [log(STIFF), log(SOFT)])
         matrices = axes * logarithms[:, None] @ axes.swapaxes(1, 2)
@@ -82,23 +82,35 @@ class Pour(Skill):
         }
 
 
+def _trimmed(recording: Recording) -> Recording:
+    return recording.only(moving_part(recording))
+
+
 def _mean_path(takes: list[Recording]) -> tuple[Array, float]:
-    origin = Rotation.from_quat(takes[0].poses[:, 3:]).mean().as_quat()
-    timed = np.array(
-        [interpolate(np.linspace(0, t.times[-1], KNOTS), t.times, coordinates(t.poses, origin)) for t in takes]
-    )
-    gaps = lengths(timed - np.median(timed, axis=0))[..., None].mean(axis=1)
-    if gaps.max() > MAX_GAP:
-        raise DemoError(f"{takes[gaps.argmax()].source}: is another motion than the other takes; remove the wrong ones")
-    duration = float(np.median([take.times[-1] for take in takes]))
+    """The takes are matched by the share of their way, so that pauses and paces may differ."""
+    origin, aligned = Rotation.from_quat(takes[0].poses[:, 3:]).mean().as_quat(), []
+    for take in takes:
+        rows = steadied(take.times, coordinates(take.poses, origin))
+        along = arc_length(rows * AS_LENGTHS) + DAWDLING * (take.times - take.times[0])
+        timed = np.column_stack([rows, take.times - take.times[0]])
+        aligned.append(interpolate(np.linspace(0, along[-1], 5 * KNOTS), along, timed))
+    ways = np.array(aligned)[..., :6] * AS_LENGTHS
+    gaps = lengths(ways - ways[:, None]).mean(axis=2)
+    if gaps[usual := gaps.sum(axis=1).argmin()].max() > MAX_GAP:
+        odd = takes[gaps[usual].argmax()]
+        raise DemoError(f"{odd.source}: is another motion than {takes[usual].source}; remove the wrong one")
+    mean = np.mean(aligned, axis=0)
+    duration = float(mean[-1, 6])
+    rows = interpolate(np.linspace(0, duration, KNOTS), mean[:, 6], mean[:, :6])
     # Mirrored ends start and finish at rest.
-    smooth = gaussian_filter1d(timed.mean(axis=0), SMOOTHING * KNOTS / duration, axis=0, mode="mirror")
-    return poses_of(smooth, origin), duration
+    return poses_of(gaussian_filter1d(rows, SMOOTHING * KNOTS / duration, axis=0, mode="mirror"), origin), duration
 
 
 def _shaking(run: Recording, path: Array) -> Array:
     """(KNOTS, 3, 3): the covariance of the displacement that was imposed at each stage."""
-    run = run.only(np.isfinite(run.channels[STAGE][:, 0]))
+    run = run.only(run.channels[STAGE][:, 0] >= 0)
+    if len(run.times) < MIN_STAGES:
+        raise BadTake(f"{run.source}: it ends before the robot's run begins")
     times, knots = np.arange(run.times[0], run.times[-1], 1 / RATE), np.arange(KNOTS)
     places = (KNOTS - 1) * np.interp(times, run.times, run.channels[STAGE][:, 0]).clip(0, 1)
     imposed = interpolate(times, run.times, run.poses[:, :3]) - interpolate(places, knots, path[:, :3])

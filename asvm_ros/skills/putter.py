@@ -15,9 +15,11 @@ from asvm_ros.motion.transit import go_to
 from asvm_ros.motion.vectors import ZERO, Vector, scaled
 from asvm_ros.robot.kinematics import Kinematics
 from asvm_ros.skills.driver import OBJECT, TRANSIT_SPEED, Driver, Percept, Settings, is_there, moving
-from asvm_ros.skills.putt import RESTING_TIME, RESTING_WITHIN, Putt, situation
+from asvm_ros.skills.putt import HOLE_RADIUS, Putt, situation
+from asvm_ros.skills.shots import RESTING_TIME, RESTING_WITHIN
 
 STRANGE = 4.0  # deviations from the taught places, beyond which a ball is left alone
+OFF_GREEN = 0.03  # m above or below every taught ball
 CLEARANCE, NEAR_ENOUGH = 0.08, (0.02, 0.1)  # m, by which the club passes over the ball; m and rad from a waypoint
 SHORTEST_SWING = 0.3  # m
 STRAIGHT, EASED = 0.06, 0.06  # m before the ball that are straight and steady; m before those, that lead into them
@@ -52,22 +54,21 @@ class Putter(Driver):
         self._chosen = settings.shot
 
     def see(self, pose: Array, time: float) -> None:
-        seen = self._seen
-        if seen and dist(pose[:3], seen[0][1]) > RESTING_WITHIN:
-            seen.clear()
-            self._ball = None
-        seen.append((time, pose[:3]))
-        if abs(time - seen[0][0]) > RESTING_TIME:
-            self._ball = np.mean([place for _, place in seen], axis=0)
-            self._seen = deque([(time, self._ball)])
+        self._seen.append((time, pose[:3]))
+        if abs(time - self._seen[0][0]) > RESTING_TIME:
+            places = np.array([place for _, place in self._seen])
+            early, late = np.median(places[: len(places) // 2], axis=0), np.median(places[len(places) // 2 :], axis=0)
+            self._ball = (early + late) / 2 if dist(early, late) < RESTING_WITHIN else None
+            for _ in range(max(len(places) // 4, 1)):
+                self._seen.popleft()
 
     def step(self, percept: Percept) -> Command:
-        tool, interval = percept.tool, percept.interval
+        interval = percept.interval
         if self.state == "swinging":
-            self._swing_on(tool, interval)
+            self._swing_on(percept.tool, interval)
             return moving(self._twist)
         if self.state == "addressing" and self._ball is not None and dist(self._ball, self._aimed_at) < RESTING_WITHIN:
-            self._address(tool, interval)
+            self._address(percept)
             return moving(self._twist)
         for start in (0, 3):
             approach(self._twist, start, ZERO, ACCELERATION * interval)
@@ -80,7 +81,10 @@ class Putter(Driver):
         hit = self.state == "hit"
         if self._ball is None or (hit and dist(self._ball, self._aimed_at) < RESTING_WITHIN):
             return "arrived" if hit else "stopped: the ball is not at rest"
-        seen = situation(np.array(to_local(frame, tuple(self._ball))), skill.hole, skill.facing)
+        place = np.array(to_local(frame, tuple(self._ball)))
+        seen = situation(place, skill.hole, skill.facing)
+        if np.abs(skill.takes[:, 0, 2] - place[2]).min() > OFF_GREEN or seen[0] ** 2 < HOLE_RADIUS:
+            return "arrived" if hit else "stopped: the ball is not on the green"
         (speed, aside), _, strangeness = self._shots(seen)
         if strangeness > STRANGE and not self._chosen[0]:
             return "arrived" if hit else "stopped: the ball lies far from where it was taught"
@@ -107,12 +111,14 @@ class Putter(Driver):
         taught = min(max((to_go - STRAIGHT) / EASED, 0.0), 1.0) ** 2
         return taught * left, taught * up, max(1 + taught * (share - 1), SLOWEST)
 
-    def _address(self, tool: Array, interval: float) -> None:
-        left = go_to(tool, self._route[0], self._speed_scale * TRANSIT_SPEED, interval, self._twist)
+    def _address(self, percept: Percept) -> None:
+        left = go_to(percept.tool, self._route[0], self._speed_scale * TRANSIT_SPEED, percept.interval, self._twist)
         if len(self._route) == 1:
             self.state = "swinging" if is_there(left) else self.state
         elif left[0] < NEAR_ENOUGH[0] and left[1] < NEAR_ENOUGH[1]:
             del self._route[0]
+            if len(self._route) == 1 and self._aim(percept) == "reaching":  # the ball may have crept on
+                del self._route[:-1]
 
     def _swing_on(self, tool: Array, interval: float) -> None:
         """ẋ = κ R v(Rᵀx) E(Rᵀx), where E follows the taught path and is pulled back to it."""
