@@ -8,8 +8,10 @@ from rig import running
 
 from asvm_ros import DemoError, load, teach
 from asvm_ros.arrays import lengths
+from asvm_ros.demos.options import Reading
+from asvm_ros.demos.read import read_recordings
 from asvm_ros.sim.scenario import scenario_named
-from asvm_ros.skills.basket import MAX_SPEED, SEARCHED
+from asvm_ros.skills.basket import MAX_SPEED, SEARCHED, Basket
 
 
 def test_it_keeps_what_the_takes_agree_on_and_explores_the_rest(taught):
@@ -34,6 +36,13 @@ def test_no_throw_is_tried_that_is_too_fast(taught):
         assert lengths((skill.mean + offset * skill.deviation)[:-1, :3]).max() <= MAX_SPEED
 
 
+def test_noisy_fingers_that_close_during_the_take_give_the_same_throw(taught):
+    recordings = list(read_recordings(taught("basket").demos, Reading(), whole=True))
+    noise = np.random.default_rng(0).normal(0, 1e-4, len(recordings[0].times))
+    measured = [each._replace(fingers=each.fingers * (each.times > each.times[20]) + noise) for each in recordings]
+    np.testing.assert_allclose(Basket.learn(measured, []).mean, Basket.learn(recordings, []).mean)
+
+
 def test_two_throws_that_are_alike_are_refused(taught, tmp_path):
     for name in "ab":
         shutil.copytree(taught("basket").demos / "miss0", tmp_path / name)
@@ -48,6 +57,10 @@ def test_baskets_are_found_within_ten_trials_and_the_limits():
 
 def test_over_ros_it_tries_until_it_scores_and_saves_what_it_learned(taught, tmp_path):
     with running(model=(model := str(shutil.copy(taught("basket").file, tmp_path))), skill="basket") as rig:
+        rig.wait(lambda: "waiting" in rig.texts["status"])
+        rig.controller.trigger_deactivate()  # as one would, to put the ball back
+        rig.wait(lambda: load(model).facts()["trials"] == 1)
+        rig.controller.trigger_activate()
         rig.wait(lambda: rig.texts["status"] == "arrived", 60.0)
         rig.run(0.1)
     assert load(model).solved and 1 < load(model).facts()["trials"] <= 10

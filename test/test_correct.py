@@ -87,9 +87,7 @@ def test_over_ros_a_nudge_is_saved_learned_and_swapped_in(pitcher_demos, pitcher
         pushes, push = rig.probe.create_publisher(WrenchStamped, "sim/push", 1), WrenchStamped()
         rig.wait(lambda: rig.texts["status"] == "arrived")
         before, push.wrench.force.z, old = rig.world.tool_pose, 20.0, rig.controller._driver
-        for _ in range(4):
-            pushes.publish(push)
-            rig.run(0.2)
+        rig.wait(lambda: pushes.publish(push) or rig.world.tool_pose[2] > before[2] + 0.02)
         rig.wait(lambda: rig.controller._driver is not old)
         nudged = rig.world.tool_pose
         rig.run(1.0)
@@ -97,3 +95,19 @@ def test_over_ros_a_nudge_is_saved_learned_and_swapped_in(pitcher_demos, pitcher
         assert (demos / rig.texts["grasp"] / "correction00.mcap").exists()
         moved = (load(model).attractors - pitcher_model.attractors)[pitcher_model.grasps.index(rig.texts["grasp"])]
         np.testing.assert_allclose(moved, (nudged - before)[:3], atol=0.003)
+
+
+def test_a_nudge_made_while_the_model_trains_is_kept(pitcher_model):
+    simulation, push = Simulation(pitcher_model), np.array([0, 0, 20.0, 0, 0, 0])
+    simulation.follow(before := Corrector(pitcher_model, simulation.kinematics))
+    assert simulation.run(15.0, lambda: simulation.command.status == "arrived")
+    start = simulation.world.tool_pose
+    for seconds, until in ((0.3, lambda: before.correction), (0.6, lambda: True)):
+        simulation.world.push(push)
+        simulation.run(seconds)
+        simulation.world.push(0 * push)
+        assert simulation.run(5.0, until)
+    simulation.follow(after := Corrector(pitcher_model, simulation.kinematics))
+    after.succeed(before)
+    assert simulation.run(5.0, lambda: after.correction)
+    assert simulation.world.tool_pose[2] - start[2] == pytest.approx(0.6 * 0.032, abs=0.003)

@@ -19,6 +19,9 @@ def test_the_fingers_feel_their_squeeze_and_which_way_they_face():
     touch = np.mean([loop.sensors.touch() for _ in range(100)], axis=0)
     np.testing.assert_allclose(touch[:, PRESSURE], loop.world.data.actuator_force[-3:], atol=0.1)
     assert touch[:, PRESSURE].min() > 2
+    pose = loop.world.tool_pose
+    loop.run(2.0)
+    assert np.abs(loop.world.tool_pose - pose).max() < 1e-4  # the arm does not sink under the load
     np.testing.assert_allclose(touch[:, NORMAL:], [[0, 1, 0], [0, -1, 0], [0, -1, 0]], atol=0.02)
 
 
@@ -48,7 +51,7 @@ def test_it_keeps_the_object_with_less_force_than_a_firm_fixed_grasp(taught):
 
 
 def test_only_postures_that_are_new_are_left_to_replay(taught, tmp_path):
-    for name, pending in (("shown0", True), ("replayed0", False), ("shown1", True), ("replayed1", False)):
+    for name, pending in (("take00", True), ("take01", False), ("take02", True), ("take03", False)):
         (tmp_path / name).symlink_to(taught("hold").demos / name)
         assert ("next" in teach("hold", tmp_path).facts()) == pending
 
@@ -56,7 +59,7 @@ def test_only_postures_that_are_new_are_left_to_replay(taught, tmp_path):
 def test_a_second_round_widens_the_range_and_a_second_object_needs_less_teaching():
     figures = holding.teaching_figures()
     assert figures["range_after_round_2_mm"] > 1.4 * figures["range_after_round_1_mm"]
-    assert figures["second_object_reused_range_mm"] > 0.8 * figures["second_object_anew_range_mm"]
+    assert figures["second_object_reused_range_mm"] > 0.8 * figures["second_object_anew_range_mm"] > 10
     assert figures["second_object_reused_teaching_s"] < figures["second_object_anew_teaching_s"] / 2
 
 

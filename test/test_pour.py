@@ -5,19 +5,23 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from rig import running
+from scipy.spatial.transform import Rotation
+from synthetic import write_csv
 
 from asvm_ros import RobotError, load, teach
-from asvm_ros.arrays import lengths
-from asvm_ros.motion.poses import STILL
+from asvm_ros.arrays import lengths, minimum_jerk
+from asvm_ros.motion.poses import STILL, separation
 from asvm_ros.motion.solids import BOX, Shape
 from asvm_ros.robot.description import Robot
 from asvm_ros.robot.impedance import Impedance
 from asvm_ros.robot.kinematics import Kinematics
 from asvm_ros.sim import pouring
+from asvm_ros.sim.loop import Loop
 from asvm_ros.sim.scenario import scenario_named
 from asvm_ros.sim.setting import Fixture, Setting
 from asvm_ros.sim.world import World
 from asvm_ros.skills.pour import KNOTS, SOFT, STIFF
+from asvm_ros.skills.timing import twists_of
 
 EMPTY_HANDED = Setting(posture=pouring.LEVEL)
 
@@ -101,3 +105,28 @@ def test_over_ros_it_gives_way_stops_when_held_and_goes_on_from_there(taught):
         rig.controller.trigger_activate()
         rig.wait(lambda: rig.texts["status"] == "arrived", 9.0)
         assert rig.world.object_is_held
+
+
+def test_pauses_noise_and_more_than_half_a_turn_leave_the_path_as_taught(tmp_path):
+    for number, pause in enumerate([0.2, 4.0]):
+        times = np.arange(0, 16, 0.01)
+        carried, tilted = (minimum_jerk(np.clip(x, 0, 1))[:, None] for x in ((times - 3) / 4, (times - 7 - pause) / 2))
+        places = np.random.default_rng(number).normal(carried * [0, 0.5, 0], 0.001)
+        poses = np.hstack([places, Rotation.from_rotvec(tilted * [4.0, 0, 0]).as_quat()])
+        write_csv(tmp_path / f"{number}.csv", times, poses)
+    skill = teach("pour", tmp_path)
+    turning = twists_of(skill.path, skill.duration / (KNOTS - 1))[:, 3]
+    assert turning.min() > -0.05 and turning.mean() * skill.duration == pytest.approx(4.0, abs=0.15)
+    assert 6 < skill.duration < 9 and skill.path[turning > 0.2, 1].min() > 0.48
+
+
+def test_training_neither_restarts_a_finished_run_nor_forgets_what_the_hand_holds(taught):
+    loop, skill = Loop(pouring.SETTING), load(taught("pour").file)
+    loop.driver = skill.driver(loop.kinematics)
+    assert loop.run(15.0, lambda: loop.command.status == "arrived")
+    before, loop.driver, pose = loop.driver, skill.driver(loop.kinematics), loop.world.tool_pose
+    loop.driver.succeed(before)
+    with pytest.raises(RobotError, match="release it"):
+        load(taught("basket").file).driver(loop.kinematics).succeed(loop.driver)
+    loop.run(2.0)
+    assert separation(pose, loop.world.tool_pose)[0] < 0.01

@@ -8,11 +8,14 @@ from rig import running
 
 from asvm_ros import LeftOutWarning, load, teach
 from asvm_ros.arrays import lengths
+from asvm_ros.demos.take import Recording
+from asvm_ros.errors import BadTake
 from asvm_ros.motion.poses import to_local
 from asvm_ros.sim import green, putting
 from asvm_ros.sim.loop import Loop
 from asvm_ros.sim.scenario import scenario_named
 from asvm_ros.skills.driver import Settings
+from asvm_ros.skills.shots import read_shot
 
 
 @pytest.fixture
@@ -84,3 +87,21 @@ def test_over_ros_it_holes_the_ball_and_goes_for_the_next(taught):
         assert rig.texts["status"] == "arrived"
         rig.wait(lambda: rig.texts["status"] == "reaching")
         assert "1.5 m/s at most" in rig.set(hit_speed=4.0).reason
+
+
+@pytest.mark.parametrize(("lag", "noise", "ball_every", "zeros"), [(0.04, 2e-4, 1, False), (0.0, 1e-3, 4, True)])
+def test_a_shot_is_read_through_the_faults_of_trackers(lag, noise, ball_every, zeros):
+    """The club still gains speed at the ball, and loses a quarter of it there."""
+    rng, times = np.random.default_rng(0), np.arange(-2, 4, 1 / 120)
+    speeds = np.where(times < 0, 1 + 1.5 * times, 0.75 - 2 * times).clip(0)
+    along = (np.cumsum(speeds) - speeds / 2) / 120
+    hand = np.outer(along - np.interp(0, times, along) - 0.03, [0.6, 0.8, 0]) + [0, 0, 0.3]
+    rolled = np.clip(times - lag, 0, 2)
+    ball = rng.normal(np.outer(1.4 * rolled - 0.35 * rolled**2, [0.6, 0.8, 0]), 2 * noise)
+    ball = np.repeat(ball[::ball_every], ball_every, axis=0) * (~(zeros & (times > 2.5)))[:, None]
+    poses = np.hstack([rng.normal(hand, noise), np.tile([0, 0, 0, 1], (len(times), 1))])
+    shot = read_shot(Recording(times, poses, "", channels={"object_pose": ball}))
+    assert (shot.speed, shot.direction) == pytest.approx((1.0, np.arctan2(0.8, 0.6)), rel=0.04)
+    np.testing.assert_allclose([shot.address, shot.track[-1]], [[-0.03, 0, 0.3], [0.84, 1.12, 0]], atol=0.015)
+    with pytest.raises(BadTake, match=r"the robot at 1\.5 at most"):
+        read_shot(Recording(times, poses * 2, "", channels={"object_pose": ball}))

@@ -81,7 +81,7 @@ def test_takes_of_something_else_are_refused(name, tmp_path):
 
 
 def test_too_few_takes_are_refused(name, taught, tmp_path):
-    kept = {"putt": "shot00", "pour": "shaken0", "hold": "replayed0", "basket": "miss0"}[name]
+    kept = {"putt": "shot00", "pour": "shaken0", "hold": "take01", "basket": "miss0"}[name]
     shutil.copytree(taught(name).demos / kept, tmp_path / kept)
     with pytest.raises(DemoError, match=rf"{re.escape(str(tmp_path))}: holds (1|no) "):
         teach(name, tmp_path)

@@ -67,20 +67,20 @@ def teach_a_round(loop: Loop, folder: Path, share: float, reuse: Path | str = ""
     """The teacher takes the object round a range's edge, and the robot replays that. Returns the teacher's time."""
     corners = share * np.array([[1, 0], [1, 1], [-1, 1], [-1, -1], [1, -1], [0, 1], [0, -1]]) * [SHIFT, TWIST]
     goals = np.hstack([corners, 0 * corners])[: len(corners) * bool(share)]
-    loop.driver, name = Idle(), f"{len(list(folder.glob('*'))) // 2}"
+    loop.driver, number = Idle(), len(list(folder.glob("*")))
     loop.reset()
     loop.watch = lambda loop: soften_fingers(loop.world)
     loop.run(0.2)
     tape, seconds = Tape(loop), np.ones(len(goals) + 1)
     _move(loop, goals, seconds)
-    tape.save(folder / f"shown{name}")
+    tape.save(folder / f"take{number:02d}")
     loop.watch, skill = None, teach("hold", folder, reuse=reuse)
     if len(skill.postures):
         loop.driver = Holder(skill, loop.kinematics)
         loop.reset()
         tape = Tape(loop)
         loop.run(60.0, lambda: loop.command.status == "arrived")
-        tape.save(folder / f"replayed{name}")
+        tape.save(folder / f"take{number + 1:02d}")
     return float(seconds.sum())
 
 

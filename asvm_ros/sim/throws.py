@@ -22,7 +22,7 @@ from asvm_ros.sim.things import Thing
 from asvm_ros.sim.world import World
 from asvm_ros.skills.flight_law import GRAVITY
 
-READY = np.array([0.0, 0.0, 0.0, 0.25, 0.3, 0.0, 1.35, 0.0, 0.85, 0.0])  # palm up, and high, for long levers
+READY = np.array([0.0, 0.0, 0.0, 0.3, 0.14, 0.0, 1.24, 0.0, 0.97, -0.32])  # palm up, and high, for long levers
 ELSEWHERE = np.array([5.0, 0.0, 3.0, 0.0, 0.0, 0.0, 0.0])  # m from the robot, where flights are recorded
 WAIT, ROUND = 3000, 6000  # ticks
 

@@ -54,7 +54,12 @@ class Hold(Skill):
         shown, replayed = _touches(recordings, left_out)
         if not len(shown):
             raise TooFewTakes("holds no take in which a teacher moves the object in the compliant fingers")
-        postures, contacts = shown[..., POSITION], np.zeros((0, mixture.columns(shown[0].size)))
+        # A posture that the fingers cannot reach alone is not tried again once a later replay has run to its end.
+        whole = [
+            index for index, each in enumerate(recordings) if each.is_a_run and np.nanmax(each.channels[STAGE]) > 0.98
+        ]
+        new = _touches(recordings[max(whole, default=0) :], [])[0].reshape(-1, *shown.shape[1:])
+        postures, contacts = new[..., POSITION], np.zeros((0, mixture.columns(shown[0].size)))
         if len(replayed):
             postures = postures[KDTree(replayed[..., POSITION]).query(postures)[0] > SAME_POSTURE]
             # Moving the object takes a little more pressure than holding it does. The teacher says how much that is.
