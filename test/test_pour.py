@@ -34,7 +34,7 @@ def on_springs(world, seconds, stiffness_at, shift=(0, 0, 0)):
     for _ in range(round(1000 * seconds)):
         impedance.tend_to(np.diag(np.log(stiffness_at(world.time))), 0.001)
         tool = kinematics.pose(world.q)
-        world.command_torques(impedance.torques(world.q, world.velocities[:10], tool, reference, STILL, STILL))
+        world.drives.command_torques(impedance.torques(world.q, world.velocities[:10], tool, reference, STILL, STILL))
         world.step()
         yield (tool - reference)[:3]
 

@@ -43,8 +43,8 @@ def drive(kinematics, q, twist_at, seconds, lag=0.0):
     for _ in range(round(1000 * seconds)):
         commands.append(ik.step(world.q, twist_at(kinematics.pose(world.q)), 1e-3))
         lagged += (commands[-1] - lagged) * 1e-3 / max(lag, 1e-3)
-        world.command_base(*along_base(lagged, world.q[2]))
-        world.command_arm(lagged[3:])
+        world.drives.command_base(*along_base(lagged, world.q[2]))
+        world.drives.command_arm(lagged[3:])
         world.step()
         assert not world.in_contact
         positions.append(world.q.copy())
@@ -96,8 +96,8 @@ def test_mujoco_and_pinocchio_agree(kinematics):
 
 def test_the_drives_hold_their_command_within_their_limits():
     world = World(ROBOT)
-    world.command_arm([9.0, 0, 0, 0, 0, 0, 0])
-    world.command_fingers([0.06] * 3)
+    world.drives.command_arm([9.0, 0, 0, 0, 0, 0, 0])
+    world.drives.command_fingers([0.06] * 3)
     history = []
     for _ in range(500):
         world.step()

@@ -135,7 +135,7 @@ class Simulator(Node):
 
     def _on_torques(self, message: Float64MultiArray) -> None:
         self._end_guidance()
-        self.world.command_torques(read_numbers(message, len(self._robot.arm_joints)))
+        self.world.drives.command_torques(read_numbers(message, len(self._robot.arm_joints)))
 
     def _end_guidance(self) -> None:
         if self._guidance.active:
@@ -149,18 +149,18 @@ class Simulator(Node):
             self._end_guidance()
         self._commanded_at = self._ticks
         if not self._guidance.active:
-            self.world.command_arm(velocities)
+            self.world.drives.command_arm(velocities)
 
     def _on_fingers(self, message: Float64MultiArray) -> None:
         if self.world.setting.touch:
             self._end_guidance()
-        self.world.command_fingers(read_numbers(message, len(self._robot.finger_joints)))
+        self.world.drives.command_fingers(read_numbers(message, len(self._robot.finger_joints)))
 
     def _on_base(self, message: TwistStamped) -> None:
         require_frame(message.header, self._robot.base_frame)
         twist = message.twist
         if not self._guidance.active:
-            self.world.command_base(*require_finite([twist.linear.x, twist.linear.y, twist.angular.z]))
+            self.world.drives.command_base(*require_finite([twist.linear.x, twist.linear.y, twist.angular.z]))
 
     def _on_object(self, message: PoseStamped) -> None:
         require_frame(message.header, self._robot.world_frame)

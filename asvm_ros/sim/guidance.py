@@ -7,14 +7,12 @@ from asvm_ros.arrays import Array
 from asvm_ros.compiled import compiled
 from asvm_ros.motion.poses import displacement
 from asvm_ros.motion.vectors import capped, plus, scaled, store, vector_at
-from asvm_ros.sim.mujoco_model import DRIVE_BANDWIDTH, FINGER_STIFFNESS
+from asvm_ros.sim.mujoco_model import FINGER_STIFFNESS
 from asvm_ros.sim.world import World
 
 # The teacher's grip: stiffness, damping, and the most that its spring exerts.
 PULL = 500.0, 150.0, 120.0  # N/m, N·s/m, N
 TWIST = 25.0, 5.0, 12.0  # N·m/rad, N·m·s/rad, N·m
-JOINT_FRICTION = 2.0  # 1/s on the rotor alone
-BASE_FRICTION, BASE_DRAG = 60.0, 200.0  # N, N·s/m: a firm pull tows the base, as it would a cart
 SOFT_FINGERS = np.array([5.0, 2.5, 2.5])  # N: the thumb faces the other two
 
 
@@ -22,26 +20,17 @@ class Guidance:
     def __init__(self, world: World) -> None:
         self._world, self.active = world, False
         self._flange, self._twist = world.model.body(world.robot.tool_frame).id, np.zeros(6)
-        self._gains = world.model.actuator_gainprm[: len(world.q), 0].copy()
         self.goal = world.tool_pose
         _grip(self.goal, self.goal, self._twist, np.zeros(6))  # compiles now, not in the loop
 
     def begin(self) -> None:
         """A hand that feels is taught through its fingers, so its arm stays stiff."""
         self.active, self.goal = True, self._world.tool_pose
-        if self._world.setting.touch:
-            return
-        self._world.end_torques()
-        self._world.hold_position(False)
-        gains = self._gains * JOINT_FRICTION / DRIVE_BANDWIDTH
-        gains[:3] = BASE_DRAG, BASE_DRAG, self._gains[2]
-        self._set_drives(gains, BASE_FRICTION)
-        self._world.command_base(0.0, 0.0, 0.0)
-        self._world.command_arm(np.zeros(len(gains) - 3))
+        if not self._world.setting.touch:
+            self._world.drives.go_limp()
 
     def end(self) -> None:
-        self._set_drives(self._gains, 0.0)
-        self._world.hold_position(True)
+        self._world.drives.stiffen()
         self.active, self._world.data.xfrc_applied[self._flange] = False, 0.0
 
     def pull(self) -> None:
@@ -53,15 +42,10 @@ class Guidance:
         mujoco.mj_objectVelocity(world.model, world.data, mujoco.mjtObj.mjOBJ_XBODY, self._flange, self._twist, 0)
         _grip(world.tool_pose, self.goal, self._twist, world.data.xfrc_applied[self._flange])
 
-    def _set_drives(self, gains: Array, base_friction: float) -> None:
-        model = self._world.model
-        model.actuator_gainprm[: len(gains), 0], model.actuator_biasprm[: len(gains), 2] = gains, -gains
-        model.dof_frictionloss[:2] = base_friction
-
 
 def soften_fingers(world: World) -> None:
     """Before each step: they press steadily, and go wherever they are pushed."""
-    world.command_fingers(world.positions[len(world.q) :] + SOFT_FINGERS / FINGER_STIFFNESS)
+    world.drives.command_fingers(world.positions[len(world.q) :] + SOFT_FINGERS / FINGER_STIFFNESS)
 
 
 @compiled

@@ -96,15 +96,15 @@ class Loop:
             self.ik.weigh(self.driver.variance(percept))
         if any(command.twist.tolist()):
             solids, holding = self.scene.at(percept.now).solids, self.driver.hand_state in HOLDING
-            world.command(self.ik.step(world.q, command.twist, TIMESTEP, solids, holding))
+            world.drives.command(self.ik.step(world.q, command.twist, TIMESTEP, solids, holding))
         else:
-            world.command(self.ik.brake(TIMESTEP))
+            world.drives.command(self.ik.brake(TIMESTEP))
         if command.torques is not None:
-            world.command_torques(command.torques)
+            world.drives.command_torques(command.torques)
         if command.fingers is not None:
-            world.command_fingers(command.fingers)
+            world.drives.command_fingers(command.fingers)
         elif not isnan(command.closure):
-            world.command_fingers(command.closure * self.robot.finger_travel)
+            world.drives.command_fingers(command.closure * self.robot.finger_travel)
 
     def _perceive(self) -> None:
         needs, self.seen_pose = self.driver.needs, None

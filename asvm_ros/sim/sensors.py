@@ -20,6 +20,8 @@ class Sensors:
             self._finger_of[model.geom_bodyid == model.joint(name).bodyid[0]] = index
         self._axes = world.data.xmat[model.body(world.robot.tool_frame).id]
         self._noise = np.tile([POSITION_NOISE, PRESSURE_NOISE, *[NORMAL_NOISE] * 3], (self._finger_of.max() + 1, 1))
+        if world.setting.touch:
+            self.true_touch()  # compiles now, not in the loop
 
     def true_touch(self) -> Array:
         """A row for each finger: position, pressure, and the normal out of the finger, in the tool's frame."""

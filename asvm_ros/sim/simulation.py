@@ -39,4 +39,4 @@ class Simulation(Loop):
     def _before_physics(self) -> None:
         if self.fingers_by_clock:
             self._closure = next(self.fingers_by_clock, self._closure)
-            self.world.command_fingers(self._closure * self.robot.finger_travel)
+            self.world.drives.command_fingers(self._closure * self.robot.finger_travel)

@@ -1,4 +1,4 @@
-"""MuJoCo dynamics of the robot, with velocity drives, and of the object, which an unseen hand holds out."""
+"""MuJoCo dynamics of the robot, and of the object, which an unseen hand holds out."""
 
 import mujoco
 import numpy as np
@@ -8,22 +8,17 @@ from asvm_ros.compiled import compiled
 from asvm_ros.motion.poses import advanced, compose, displacement, inverse, quaternion_at, rotated
 from asvm_ros.motion.vectors import capped, store, vector_at
 from asvm_ros.robot.description import Robot
-from asvm_ros.robot.ik import along_base
 from asvm_ros.sim import props
+from asvm_ros.sim.contacts import Contacts
+from asvm_ros.sim.drives import Drives
 from asvm_ros.sim.mujoco_model import TIMESTEP, build_model
 from asvm_ros.sim.setting import EMPTY, Setting
 
 CARRY_SPEED, CARRY_TURN_RATE = 1.5, 6.0  # m/s, rad/s
-TORQUE_TIMEOUT = 30  # steps with no torque command, after which the velocity drives stop the arm
-HOLDING_GAIN = 10.0  # 1/s
-CLOSING = 0.001  # m of a finger's command
-ROBOT, HAND, FINGER, OBJECT = 1, 2, 4, 8  # what a geom is, as bits
 TO_MUJOCO, FROM_MUJOCO = [0, 1, 2, 6, 3, 4, 5], np.array([0, 1, 2, 4, 5, 6, 3])  # MuJoCo puts w first
 
 
 class World:
-    """Each drive holds its last command, as a real one does, and keeps to its speed and acceleration limits."""
-
     def __init__(self, robot: Robot, setting: Setting = EMPTY) -> None:
         self.robot, self.setting, self.thing = robot, setting, (thing := setting.thing)
         self.model = build_model(robot, setting)
@@ -32,25 +27,15 @@ class World:
         # Views into MuJoCo's state: base, arm, fingers.
         self.positions, self.velocities = self.data.qpos[:count], self.data.qvel[:count]
         self.q = self.positions[: self._driven]
-        self._object, self._controls = self.data.qpos[count:], self.data.ctrl
-        self._setpoints, self._stopped_at, self._holding_gains = np.zeros((3, count))
-        self._commands = np.zeros(count)  # the base's in its own frame
-        self._limits = self.model.actuator_user[:, :2].T.copy()
-        self._arm, self._torques_left = slice(len(robot.base_joints), self._driven), 0
-        self._arm_gains = self.model.actuator_gainprm[self._arm, 0].copy()
-        self.pushed = self.data.xfrc_applied[self.model.body("palm").id]  # a view
+        self._object, self.drives = self.data.qpos[count:], Drives(robot, self.model, self.data)
+        self.pushed = self.data.xfrc_applied[self.model.body("palm").id]
         self._tool = self.model.body(robot.tool_frame).id
-        is_robot = self.model.body_rootid[self.model.geom_bodyid] == self.model.body_rootid[self._tool]
         self._held = self.model.body(f"object/{thing.name}").id if thing else -1
-        fingers = [self.model.joint(name).bodyid[0] for name in robot.finger_joints]
-        self._parts = ROBOT * is_robot + FINGER * np.isin(self.model.geom_bodyid, fingers)
-        self._parts += HAND * np.isin(self.model.geom_bodyid, [*fingers, self.model.body("palm").id])
-        self._parts += OBJECT * (self.model.geom_bodyid == self._held)
+        self._contacts = Contacts(robot, self.model, self.data, self._held, self.drives.finger_commands)
         bodies = [self.model.body(index) for index in np.flatnonzero(self.model.body_mocapid >= 0)]
         self._mocaps = {b.name: (self.data.mocap_pos[b.mocapid[0]], self.data.mocap_quat[b.mocapid[0]]) for b in bodies}
         self.reset()
         self.step()  # compiles now, not in the loop
-        self._contacts()
         self.reset()
 
     def reset(self, q: Array | None = None, object_pose: Array | None = None) -> None:
@@ -58,16 +43,13 @@ class World:
         setting, q = self.setting, self.setting.posture if q is None else q
         mujoco.mj_resetData(self.model, self.data)
         self.q[:] = [0.0] * len(self.robot.base_joints) + list(self.robot.home) if q is None else q
-        self._commands[:], self._setpoints[:], self._torques_left = 0.0, 0.0, 0
-        self.hold_position(True)
-        self._set_arm_drives(self._arm_gains, self._arm_gains)
+        self.drives.reset(setting.grip and setting.grip + setting.squeeze)
         self._carried = self._carried_to = setting.object_pose if object_pose is None else object_pose
         self.obstacles = setting.obstacles
         if setting.table:
             self.place("table", props.SHAPES["table"].pose)
         if setting.grip:
             self.positions[self._driven :] = setting.grip
-            self._commands[self._driven :] = self._setpoints[self._driven :] = setting.grip + setting.squeeze
             mujoco.mj_kinematics(self.model, self.data)
             self.put_object(compose(self.tool_pose, self._carried))
             self.let_object_go()
@@ -94,12 +76,12 @@ class World:
     @property
     def in_contact(self) -> bool:
         """Whether the robot touches anything, or itself. Fingers that are closing may touch the object."""
-        return self._contacts()[0]
+        return self._contacts.judge().collides
 
     @property
     def object_is_touched(self) -> bool:
         """By fingers that are closing."""
-        return self._contacts()[1]
+        return self._contacts.judge().grips
 
     @property
     def object_is_carried(self) -> bool:
@@ -114,51 +96,7 @@ class World:
     @property
     def object_is_held(self) -> bool:
         """By closing fingers. It may touch the palm too, and nothing else."""
-        return self._contacts()[2] and not self.object_is_carried
-
-    def _contacts(self) -> tuple[bool, bool, bool]:
-        return _judge(self.data.contact.geom, self._parts, self._commands[self._driven :])
-
-    def command(self, velocities: Array) -> None:
-        """Of base and arm, as the IK gives them."""
-        self.command_base(*along_base(velocities, self.q[2]))
-        self.command_arm(velocities[3:])
-
-    def command_base(self, forward: float, left: float, turn: float) -> None:
-        self._commands[:3] = forward, left, turn
-
-    def command_arm(self, velocities: Array) -> None:
-        self._commands[3 : self._driven] = velocities
-
-    def command_torques(self, torques: Array) -> None:
-        """Of the arm, beyond its weight. The velocity drives are off for as long as these keep coming."""
-        if not self._torques_left:
-            self._set_arm_drives(1.0, 0.0)
-        self._torques, self._torques_left = np.array(torques), TORQUE_TIMEOUT
-
-    def _set_arm_drives(self, gains: Array | float, damping: Array | float) -> None:
-        self.model.actuator_gainprm[self._arm, 0], self.model.actuator_biasprm[self._arm, 2] = gains, -damping
-
-    def _apply_torques(self) -> None:
-        self._controls[self._arm] = self._torques
-        if self._torques_left == 1:
-            self.end_torques()
-        else:
-            self._torques_left -= 1
-
-    def end_torques(self) -> None:
-        if self._torques_left:
-            self._torques_left = 0
-            self._controls[self._arm] = self._setpoints[self._arm] = self.velocities[self._arm]
-            self.hold_position(True)
-            self._set_arm_drives(self._arm_gains, self._arm_gains)
-
-    def hold_position(self, holds: bool) -> None:
-        """Whether a joint of the arm that is told to stand still returns to where it stopped, as a real one does."""
-        self._holding_gains[self._arm], self._stopped_at[:] = HOLDING_GAIN * holds, self.positions
-
-    def command_fingers(self, positions: Array | float) -> None:
-        self._commands[self._driven :] = positions
+        return self._contacts.judge().holds and not self.object_is_carried
 
     def carry_object_to(self, pose: Array) -> None:
         if not self.object_is_carried:
@@ -192,11 +130,7 @@ class World:
         self.data.xfrc_applied[self._held, :3], self.data.xfrc_applied[self._held, 3:] = force, torque
 
     def step(self) -> None:
-        base = along_base(self._commands, -self.q[2])
-        _ramp(self._setpoints, base, self._commands, self._driven, self._limits)
-        _drive(self._setpoints, self.positions, self._stopped_at, self._holding_gains, self._controls)
-        if self._torques_left:
-            self._apply_torques()
+        self.drives.step()
         if self._carried is not self._carried_to:
             self._carry()
         mujoco.mj_step(self.model, self.data)
@@ -212,40 +146,10 @@ class World:
 
 
 @compiled
-def _judge(pairs: Array, parts: Array, fingers: Array) -> tuple[bool, bool, bool]:
-    """Whether the robot collides; whether closing fingers touch the object; whether the hand alone holds it."""
-    closing, collides, grips, rests = fingers.max() > CLOSING, False, False, False
-    for first, second in pairs:
-        both = parts[first] | parts[second]
-        gripping = closing and both & FINGER != 0 and both & OBJECT != 0
-        collides, grips = collides or (both & ROBOT != 0 and not gripping), grips or gripping
-        rests = rests or (both & OBJECT != 0 and both & HAND == 0)
-    return collides, grips, grips and not rests
-
-
-@compiled
 def _place_mocap(position: Array, quaternion: Array, pose: Array) -> None:
     store(position, 0, vector_at(pose, 0))
     quaternion[0] = pose[6]
     store(quaternion, 1, vector_at(pose, 3))
-
-
-@compiled
-def _ramp(setpoints: Array, base: tuple[float, float, float], commands: Array, driven: int, limits: Array) -> None:
-    """Velocity setpoints change no faster than the acceleration limit; finger positions, than the speed limit."""
-    for joint in range(len(setpoints)):
-        command, rate = base[joint] if joint < 3 else commands[joint], limits[0, joint]
-        if joint < driven:
-            command, rate = min(max(command, -rate), rate), limits[1, joint]
-        setpoints[joint] += min(max(command - setpoints[joint], -rate * TIMESTEP), rate * TIMESTEP)
-
-
-@compiled
-def _drive(setpoints: Array, positions: Array, stopped_at: Array, gains: Array, controls: Array) -> None:
-    for joint in range(len(setpoints)):
-        if setpoints[joint]:
-            stopped_at[joint] = positions[joint]
-        controls[joint] = setpoints[joint] + gains[joint] * (stopped_at[joint] - positions[joint])
 
 
 @compiled
