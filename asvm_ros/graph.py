@@ -45,7 +45,7 @@ def simulation(model: str | None, browser: bool = True, port: int = 8080, split:
     }
     return [
         *(Program(name, parameters) for name in (["simulator", "controller", "ik", "watchdog"] if split else ["loop"])),
-        *training("", ""),
+        *training("", "", skill),
         Program("viewer", {"browser": browser, "port": port, "draggable": pitcher} | _view_of(skill)),
     ]
 
@@ -82,12 +82,12 @@ def own_robot(
     from asvm_ros.skills.catalogue import load_for_robot
 
     kinematics = _checked_robot(robot)
-    if model and (loaded := load_for_robot(model)).name:
+    if skill := (loaded := load_for_robot(model)).name if model else "":
         loaded.driver(kinematics)
     parameters: Parameters = {"robot": _absolute(robot), "model": _absolute(model or ""), "needs_watchdog": True}
     return [
         *(Program(name, parameters) for name in [*(["controller", "ik"] if split else ["control"]), "watchdog"]),
-        *training("", ""),
+        *training("", "", skill),
         Program("viewer", {"robot": _absolute(robot), "browser": browser, "port": port, "draggable": False}),
     ]
 

@@ -8,15 +8,18 @@ import numpy as np
 import pytest
 from playwright.sync_api import sync_playwright
 
-from asvm_ros import graph, read_demos
+from asvm_ros import graph, load, read_demos
 from asvm_ros.arrays import lengths
+from asvm_ros.demos.options import Reading
 from asvm_ros.motion.poses import to_world
 from asvm_ros.nodes.operator import operate
 from asvm_ros.processes import Graph
 from asvm_ros.robot.description import Robot
 from asvm_ros.robot.kinematics import Kinematics
-from asvm_ros.sim import things
+from asvm_ros.sim import green, things
+from asvm_ros.sim.loop import Loop
 from asvm_ros.view import browser, drawing, teaching
+from asvm_ros.view.playback import Playback
 
 WIDTH, HEIGHT = 1200, 600
 FLAGS = ["--enable-unsafe-swiftshader", "--disable-background-networking", "--disable-component-update"]
@@ -50,22 +53,33 @@ class Page:
         self.page.get_by_role("button", name=name, exact=True).dispatch_event("click")
 
 
-@contextmanager
-def opened(programs_on):
+def page_at(playwright, url):
+    """Software rendering is slow, so it gets few pixels."""
     if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
         pytest.skip("needs chromium on PATH")
+    page = playwright.chromium.launch(executable_path=chromium, args=FLAGS).new_page(
+        viewport={"width": WIDTH, "height": HEIGHT}, device_scale_factor=0.4
+    )
+    page.set_default_timeout(120_000)
+    page.goto(url)
+    return page
+
+
+def free_port():
     with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    with Graph(programs_on(port)) as running, operate(running.check) as operator, sync_playwright() as playwright:
+        return free.getsockname()[1]
+
+
+@contextmanager
+def opened(programs_on):
+    with (
+        Graph(programs_on(free_port())) as running,
+        operate(running.check) as operator,
+        sync_playwright() as playwright,
+    ):
         operator.wait_for("the graph", lambda: operator.texts["viewer/url"] and operator.texts["status"])
         assert operator.texts["viewer/url"].startswith("http://127.0.0.1:")
-        # Software rendering is slow, so it gets few pixels.
-        page = playwright.chromium.launch(executable_path=chromium, args=FLAGS).new_page(
-            viewport={"width": WIDTH, "height": HEIGHT}, device_scale_factor=0.4
-        )
-        page.set_default_timeout(120_000)
-        page.goto(operator.texts["viewer/url"])
-        yield Page(page, operator), operator
+        yield Page(page_at(playwright, operator.texts["viewer/url"]), operator), operator
 
 
 def test_dragging_the_pitcher_changes_the_grasp(pitcher_file):
@@ -93,6 +107,46 @@ def test_dragging_the_pitcher_changes_the_grasp(pitcher_file):
         operator.wait_for("the drag to take hold", drag_along_x)
         operator.wait_for("the turn to take hold", turn_by_the_ring)
         page.shows("body")
+
+
+def test_dragging_the_hand_corrects_the_grasp(pitcher_demos, pitcher_file, pitcher_model, tmp_path):
+    demos, model = shutil.copytree(pitcher_demos, tmp_path / "demos"), str(shutil.copy(pitcher_file, tmp_path))
+
+    def programs(port):
+        return graph.correcting(graph.simulation(model, port=port), str(demos), model, "", Reading())
+
+    with opened(programs) as (page, operator):
+        page.shows("arrived")
+        start, grasp = operator.pose("ee_pose"), pitcher_model.grasps.index(operator.texts["grasp"])
+
+        def nudged():
+            page.drag(
+                *np.array([to_world(start, (0.7 * teaching.GRIP_SIZE - way, 0.0, 0.0)) for way in (0, 0.03, 0.06)])
+            )
+            operator.pause(1.0)
+            return lengths((operator.pose("ee_pose") - start)[:3]) > 0.005
+
+        operator.wait_for("the drag to take hold", nudged)
+        operator.wait_for(
+            "the new model", lambda: lengths(load(model).attractors - pitcher_model.attractors)[grasp] > 0.005
+        )
+
+
+def test_a_scenario_plays_in_slow_motion():
+    playback, frames = Playback(free_port()), []
+    show = playback.browser.show
+    playback.browser.show = lambda *arguments: frames.append(show(*arguments))
+    try:
+        with sync_playwright() as playwright:
+            page = page_at(playwright, playback.browser.url)
+            speed = page.locator(".mantine-NumberInput-input")
+            speed.fill("0.25")
+            speed.press("Enter")
+            assert any(page.wait_for_timeout(100) or playback._speed() == 0.25 for _ in range(600))
+        Loop(green.SETTING, playback.watch).run(0.1)
+    finally:
+        playback.browser.close()
+    assert len(frames) == 11  # for 0.1 s, at 30 a second and a quarter of the speed
 
 
 def test_guide_record_train_and_run_without_leaving_the_page(tmp_path):

@@ -102,7 +102,7 @@ def test_the_python_examples_in_the_docs_run(pitcher_demos, tmp_path, monkeypatc
     monkeypatch.chdir(tmp_path)
     Path("demos").symlink_to(pitcher_demos)
     names = {}
-    for page in ("README.md", "docs/python.md", "docs/correct.md", "docs/constrained.md"):
+    for page in ("README.md", "docs/python.md", "docs/constrained.md"):
         for example in re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL):
             exec(example, names)
     assert np.abs(names["command"].twist).max() > 0

@@ -1,6 +1,7 @@
 """Correction and reuse."""
 
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -47,7 +48,7 @@ def test_a_correction_finds_its_grasp_among_takes_that_have_no_label(tmp_path):
     np.testing.assert_allclose(train(read_demos(tmp_path)).attractors[:, 0], [0, 0.64], atol=1e-3)
 
 
-def test_corrections_alone_are_refused_unless_another_object_is_reused(pitcher_demos, tmp_path):
+def test_corrections_alone_are_refused_unless_another_object_is_reused(pitcher_demos, tmp_path, monkeypatch):
     larger = things.PITCHER.resized(1.3, 1.3)
     correction_to(tmp_path / "jug", "handle", larger.true_grasps["handle"])
     job = Job(str(tmp_path / "jug"), str(tmp_path / "jug.npz"))
@@ -57,6 +58,11 @@ def test_corrections_alone_are_refused_unless_another_object_is_reused(pitcher_d
     for part in (parts := load(job.model).parts):
         assert separation(part.pose, larger.true_grasps[part.name])[0] < 0.003
     assert 0.06 - 0.052 < parts[0].closing[1, 0] < 0.06 - 0.04  # it grips the wider body, with less travel
+    monkeypatch.chdir(tmp_path)
+    Path("demos").symlink_to(pitcher_demos)
+    page = (Path(__file__).parents[1] / "docs/correct.md").read_text(encoding="utf-8")
+    exec(page.split("```python")[1].split("```")[0], names := {})
+    np.testing.assert_array_equal(names["model"].attractors, load(job.model).attractors)
 
 
 def test_a_mistaught_grasp_and_another_size_are_learned_from_nudges():

@@ -12,6 +12,7 @@ from asvm_ros.robot.description import Robot
 
 # Deviations: of a correction's end in m; of the new object's size, and of its width from its height, as shares.
 END_NOISE, ANY_SIZE, ANY_SHAPE = 0.002, 0.3, 0.05
+SIMULATED = Robot()
 
 
 def with_corrections(takes: list[Take]) -> list[Take]:
@@ -37,7 +38,7 @@ def with_corrections(takes: list[Take]) -> list[Take]:
     return takes
 
 
-def resized(old: list[Take], new: list[Take], robot: Robot) -> list[Take]:
+def resized(old: list[Take], new: list[Take], robot: Robot = SIMULATED) -> list[Take]:
     """Another object's takes, for one whose size the corrections among `new` reveal. It grows about its origin.
 
     Every grasp moves with the size, so that one correction can serve for all.

@@ -98,6 +98,8 @@ class Recorder(Node):
         if problem := self._hand_problem():
             raise DemoError(problem)
         if self.get_parameter("split_at_rests").value:
+            if self._for_a_skill:
+                raise DemoError("only reaches can be split at rests; start and stop each take of a skill")
             check_grasp_name(self._destination()[1])
             self._rests = Rests()
             return "recording each motion between two rests"

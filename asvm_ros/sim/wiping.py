@@ -13,9 +13,11 @@ from asvm_ros.demos.read import read_demos
 from asvm_ros.demos.write import write_bag
 from asvm_ros.errors import ModelError
 from asvm_ros.learning.training import train
+from asvm_ros.motion.grasp import Grasp
 from asvm_ros.motion.model import Model
 from asvm_ros.motion.poses import compose, to_local
 from asvm_ros.robot.ik import LIMIT_MARGIN, InverseKinematics
+from asvm_ros.robot.kinematics import Kinematics
 from asvm_ros.sim.batches import success_rates
 from asvm_ros.sim.loop import Watch
 from asvm_ros.sim.scenario import Scenario
@@ -26,6 +28,7 @@ from asvm_ros.skills.catalogue import load_for_robot
 END, TILT = np.array([0.62, 0.15, 0.25]), 0.2  # m from the mount; the plane's rise per m of x
 DOWN = np.array([0.0, 1.0, 0.0, 0.0])
 STRETCH, ALLOWED_SHARE = (0.12, 0.25), (0.3, 0.7)  # m further out; of the way that a joint would have to go
+SHOULDER_AND_ELBOW = 4, 6
 KEPT, SECONDS = 0.01, 5.0  # m from the plane; of an episode
 
 
@@ -53,38 +56,37 @@ def write_takes(folder: Path, seed: int = 0, count: int = 8) -> None:
         write_bag(folder / "wipe" / f"take{number:02d}", {"/asvm/ee_pose": (1 + times, poses)})
 
 
-def _wipe(simulation: Simulation, rng: Generator, weighted: bool) -> Wipe:
-    """The base is parked. Either the goal is beyond the arm's reach, or a joint's range ends on the way."""
-    kinematics, kind = simulation.kinematics, ("stretch", "joint limit")[rng.integers(2)]
-    part = simulation.model.parts[rng.integers(len(simulation.model.parts))]
-    limits = kinematics.lower.copy(), kinematics.upper.copy()
+def _start_with_limits(simulation: Simulation, part: Grasp, kind: str, rng: Generator) -> None:
+    """The base is parked. Either the goal is further out, or a joint's range ends on the way."""
+    kinematics = Kinematics(simulation.robot)
     kinematics.lower[:3], kinematics.upper[:3] = -LIMIT_MARGIN, LIMIT_MARGIN
-    simulation.ik, simulation.variance_weighted = InverseKinematics(kinematics), weighted
+    simulation.ik = InverseKinematics(kinematics)
     simulation.reset()
     simulation.reacher.restrict(part.name)
-    frame = simulation.percept.fixed_frame
+    frame, turn = simulation.percept.fixed_frame, DOWN if part.orientation is None else part.orientation
     if kind == "stretch":
         frame[0] += rng.uniform(*STRETCH)
-    turn = DOWN if part.orientation is None else part.orientation
-    q = simulation.posture_at(
-        compose(frame, np.append(part.takes[rng.integers(len(part.takes)), 0], turn)), simulation.world.q
-    )
+    start = part.takes[rng.integers(len(part.takes)), 0]
+    q = simulation.posture_at(compose(frame, np.append(start, turn)), simulation.world.q)
     if kind == "joint limit":
-        way, joint = simulation.posture_at(compose(frame, np.append(part.pose[:3], turn)), q) - q, rng.choice([4, 6])
-        bounds = kinematics.upper if way[joint] > 0 else kinematics.lower
+        way = simulation.posture_at(compose(frame, np.append(part.pose[:3], turn)), q) - q
+        bounds = kinematics.upper if way[joint := rng.choice(SHOULDER_AND_ELBOW)] > 0 else kinematics.lower
         bounds[joint] = q[joint] + rng.uniform(*ALLOWED_SHARE) * way[joint] + np.sign(way[joint]) * LIMIT_MARGIN
         simulation.ik = InverseKinematics(kinematics)
-    kinematics.lower[:], kinematics.upper[:] = limits
     simulation.world.reset(q)
-    points = part.takes.reshape(-1, 3)
-    normal, places = np.linalg.eigh(np.cov(points.T))[1][:, 0], list[Array]()
+
+
+def _wipe(simulation: Simulation, rng: Generator, weighted: bool) -> Wipe:
+    kind, simulation.variance_weighted = ("stretch", "joint limit")[rng.integers(2)], weighted
+    part = simulation.model.parts[rng.integers(len(simulation.model.parts))]
+    _start_with_limits(simulation, part, kind, rng)
+    points, places = part.takes.reshape(-1, 3), list[Array]()
     while simulation.world.time < SECONDS:
         simulation.run(0.01)
-        places.append(np.array(to_local(frame, tuple(simulation.world.tool_pose[:3]))))
-    errors = np.abs((places - points.mean(axis=0)) @ normal)
-    return Wipe(
-        kind, float(np.sqrt(np.mean(errors**2))), float(errors.max()), float(lengths(places[-1] - part.pose[:3]))
-    )
+        places.append(np.array(to_local(simulation.model_frame, tuple(simulation.world.tool_pose[:3]))))
+    errors = np.abs((places - points.mean(axis=0)) @ np.linalg.eigh(np.cov(points.T))[1][:, 0])
+    left = float(lengths(places[-1] - part.pose[:3]))
+    return Wipe(kind, float(np.sqrt(np.mean(errors**2))), float(errors.max()), left)
 
 
 def _episodes(model: Model, seed: int, baseline: str, watch: Watch | None, numbers: range) -> list[Wipe]:
