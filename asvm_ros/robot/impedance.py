@@ -19,7 +19,7 @@ LIMIT_MARGIN, LIMIT_RATE = 0.15, 15.0  # rad, 1/s
 SPEED_SHARE, BRAKING_RATE = 0.8, 60.0  # of a joint's speed limit, from which it is braked; 1/s
 # Most of the arm's inertia is its rotors', and that, not the soft spring, is what a bump meets. Feeding acceleration
 # back cancels a share of it. The lag undamps a contact a little, so the share is modest.
-CANCELLED, SMOOTHING, PERIOD = 0.4, 0.5, 0.001  # of the rotors' inertia; of each new difference; s between steps
+CANCELLED, SMOOTHING, PERIOD = 0.55, 0.6, 0.001  # of the rotors' inertia; of each new difference; s between steps
 MOBILITY_FLOOR = 2e-3  # 1/kg, which bounds Λ at a singularity
 
 

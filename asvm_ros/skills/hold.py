@@ -66,6 +66,7 @@ class Hold(Skill):
             totals = [np.median(touch[..., PRESSURE].sum(axis=1)) for touch in (shown, replayed)]
             replayed[..., PRESSURE] *= totals[0] / totals[1]
             contacts = _fit(replayed[:: 1 + len(replayed) // MAX_SAMPLES])
+            _widen(contacts, np.cov(shown[..., POSITION].T) - np.cov(replayed[..., POSITION].T))
         grip = np.median(shown[..., :NORMAL], axis=0).T
         return cls(for_display([each.poses for each in recordings]), grip, _thinned(postures), contacts)
 
@@ -129,6 +130,13 @@ def _thinned(postures: Array) -> Array:
         if lengths(kept - posture).min() > SAME_POSTURE / 2:
             kept = np.vstack([kept, posture])
     return kept
+
+
+def _widen(contacts: Array, excess: Array) -> None:
+    """Some ways in which the teacher moved the object, the fingers cannot alone. They may give way there too."""
+    values, axes = np.linalg.eigh(np.atleast_2d(excess))
+    positions = slice(3 * len(values), 4 * len(values))
+    mixture.components(contacts)[2][:, positions, positions] += axes * values.clip(0) @ axes.T
 
 
 def _fit(touch: Array) -> Array:
