@@ -8,10 +8,12 @@ import pytest
 from geometry_msgs.msg import WrenchStamped
 from rig import running
 from synthetic import motion, write_csv
+from test_command_line import asvm
 
 from asvm_ros import DemoError, load, read_demos, train
 from asvm_ros.arrays import lengths
 from asvm_ros.demos.corrections import save_correction
+from asvm_ros.demos.options import Reading
 from asvm_ros.job import Job, train_to_file
 from asvm_ros.motion.poses import IDENTITY, compose, separation
 from asvm_ros.nodes.trainer import Trainer
@@ -46,6 +48,16 @@ def test_a_correction_finds_its_grasp_among_takes_that_have_no_label(tmp_path):
         write_csv(tmp_path / f"{number}.csv", *motion([[0.3, 0.02 * number, -0.4], [end, 0, 0]]))
     correction_to(tmp_path, "grasp2", np.array([0.64, 0, 0, 0, 0, 0, 1]), in_object_frame=False)
     np.testing.assert_allclose(train(read_demos(tmp_path)).attractors[:, 0], [0, 0.64], atol=1e-3)
+
+
+def test_takes_in_millimetres_with_no_object_are_corrected_from_another_folder(tmp_path):
+    times, places = motion([[300, 0, -400], [600, 0, 0]])
+    write_csv(tmp_path / "old" / "cup" / "0.csv", times, places)
+    correction_to(tmp_path / "new", "cup", np.array([0.64, 0, 0, 0, 0, 0, 1]), in_object_frame=False)
+    job = Job(str(tmp_path / "new"), str(tmp_path / "m.npz"), Reading(units="mm"), reuse=str(tmp_path / "old"))
+    assert train_to_file(job, silent)["grasps"][0]["attractor"] == pytest.approx([0.64, 0, 0], abs=1e-3)
+    refused = asvm("correct", tmp_path / "old/cup/0.csv", "--units", "mm", "-o", job.model, "--headless")
+    assert refused.returncode == 1 and "0.csv: cannot hold takes" in refused.stderr
 
 
 def test_corrections_alone_are_refused_unless_another_object_is_reused(pitcher_demos, tmp_path, monkeypatch):

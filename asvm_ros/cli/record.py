@@ -9,13 +9,11 @@ import webbrowser
 from argparse import Namespace
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from pathlib import Path
 from shlex import quote
-from tempfile import TemporaryFile
 
 from asvm_ros import graph
 from asvm_ros.cli.output import say
-from asvm_ros.demos.take_file import check_grasp_name
+from asvm_ros.demos.take_file import check_grasp_name, writable_folder
 from asvm_ros.errors import DemoError, RobotError
 from asvm_ros.nodes.operator import Operator, operate
 from asvm_ros.processes import Graph, own_domain
@@ -26,11 +24,7 @@ STATUS = "recorder/status"
 
 def run(options: Namespace) -> int:
     check_grasp_name(options.grasp)
-    try:
-        (demos := Path(options.output).expanduser().absolute()).mkdir(parents=True, exist_ok=True)
-        TemporaryFile(dir=demos).close()
-    except OSError as error:
-        raise DemoError(f"{options.output}: cannot hold takes ({error.strerror})") from error
+    demos = writable_folder(options.output)
     with ExitStack() as stack, suppress(KeyboardInterrupt):
         operator = stack.enter_context(operate())
         if programs := _programs(options, operator):

@@ -114,6 +114,8 @@ def compare(entries: list[Entry]) -> None:
 def _recordings(file: Path, reading: Reading, whole: bool = False) -> list[Recording]:
     if file.is_file() and not file.stat().st_size:
         raise BadTake(f"{file}: the file is empty")
+    if correction_number(file) and file.suffix == ".mcap":  # we wrote it, so the options for the lab's files are wrong
+        reading = Reading()
     if file.suffix.lower() == TEXT_SUFFIX and file.is_file():
         recordings = read_text_format(file)
     else:

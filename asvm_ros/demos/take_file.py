@@ -4,6 +4,7 @@ import os
 import re
 from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import BinaryIO
 
 from mcap.writer import Writer
@@ -21,6 +22,16 @@ def check_grasp_name(grasp: str) -> None:
         raise DemoError("name the grasp first")
     if "/" in grasp or not grasp.isprintable() or grasp.startswith(HIDDEN):
         raise DemoError(f"{grasp!r} cannot name a grasp's folder: it must be one line, with no / and no leading dot")
+
+
+def writable_folder(path: str) -> Path:
+    """Better refused now than after the first take."""
+    try:
+        (demos := Path(path).expanduser().absolute()).mkdir(parents=True, exist_ok=True)
+        TemporaryFile(dir=demos).close()
+    except OSError as error:
+        raise DemoError(f"{path}: cannot hold takes ({error.strerror})") from error
+    return demos
 
 
 class TakeFile:

@@ -41,10 +41,11 @@ def with_corrections(takes: list[Take]) -> list[Take]:
 def resized(old: list[Take], new: list[Take], robot: Robot = SIMULATED) -> list[Take]:
     """Another object's takes, for one whose size the corrections among `new` reveal. It grows about its origin.
 
-    Every grasp moves with the size, so that one correction can serve for all.
+    Every grasp moves with the size, so that one correction can serve for all. Takes that hold no object, or no
+    orientation, stay as they are.
     """
     if not all(take.in_object_frame and take.orientation is not None for take in old):
-        raise DemoError(f"{old[0].source}: to be reused, takes must hold the object's pose and the hand's orientation")
+        return old
     points = {name: _grip([take for take in old if take.grasp == name], robot) for name in {t.grasp for t in old}}
     rows, moves = [np.diag([END_NOISE / ANY_SIZE, END_NOISE / ANY_SHAPE])], [np.zeros(2)]
     for name, last in _last_corrections(new).items():

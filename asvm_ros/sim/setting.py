@@ -27,9 +27,7 @@ class Setting:
     looks: tuple[Shape, ...] = ()  # what perception reports of the fixtures
     club: tuple[Fixture, ...] = ()  # in the flange's frame
     posture: Array | None = None  # of base and arm; by default the robot's home
-    grip: float = (
-        0.0  # m of the fingers: above zero, the object starts in the hand, and `object_pose` is in the tool's frame
-    )
+    grip: float = 0.0  # m of the fingers; above zero, the object starts in the hand, posed in the tool's frame
     squeeze: float = 0.005  # m by which they are commanded past that
     touch: bool = False  # the fingers feel
     camera: Camera = field(default_factory=Camera)
