@@ -13,6 +13,7 @@ from synthetic import motion
 from asvm_ros import DemoError, read_demos
 from asvm_ros.arrays import lengths
 from asvm_ros.demos import storage
+from asvm_ros.demos.write import write_bag
 from asvm_ros.motion.poses import IDENTITY, compose
 from asvm_ros.robot.description import Robot
 from asvm_ros.robot.kinematics import Kinematics
@@ -234,3 +235,11 @@ def test_odometry_beside_an_arm_is_not_taken_for_the_hand(tmp_path):
     frames = [(t, "/tf", tf((t, "odom", "base", row), (t, "base", "tool0", row))) for t, row in SAMPLES]
     with pytest.raises(DemoError, match="the hand could be /odom, tool0"):
         read_demos(write(tmp_path / "a", driven + frames))
+
+
+def test_the_fingers_are_on_any_topic_that_ends_like_ours(tmp_path):
+    times = 1 + np.arange(100) / 100
+    poses = np.outer(times, np.eye(7)[0]) + np.eye(7)[6]
+    topics = {"/ee_pose": (times, poses), "/left_hand_controller/commands": (times, 0.01 * times[:, None])}
+    write_bag(tmp_path / "take", topics)
+    assert read_demos(tmp_path / "take")[0].fingers[-1] == pytest.approx(0.0199)

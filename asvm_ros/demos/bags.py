@@ -1,7 +1,7 @@
 """The hand's motion in a bag: from a pose topic, from TF or from joint states."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -85,14 +85,14 @@ class _Reader:
     def _channels(self, hand: Stream) -> dict[str, Array]:
         channels = {}
         for name in (STAGE, TOUCH):
-            if (rows := self._numbers(name)) and len({len(values) for _, values in rows}) == 1:
+            if (rows := self._numbers(partial(is_named, name=name))) and len({len(values) for _, values in rows}) == 1:
                 times, values = map(np.array, zip(*rows, strict=True))
                 channels[name] = beside(hand, times, np.zeros(len(times)), values)
         return channels
 
-    def _numbers(self, name: str) -> list[tuple[float, Array]]:
-        """The messages of a topic of plain numbers, each with its time."""
-        topics = [topic for topic in self._bag.topics(NUMBER_PARTS) if f"/{topic}".endswith(f"/{name}")]
+    def _numbers(self, wanted: Callable[[str], bool]) -> list[tuple[float, Array]]:
+        """The messages of the first such topic of plain numbers, each with its time."""
+        topics = list(filter(wanted, self._bag.topics(NUMBER_PARTS)))
         return [
             (time, np.atleast_1d(values))
             for topic, time, message in self._bag.messages(topics[:1])
@@ -101,7 +101,8 @@ class _Reader:
 
     def _fingers(self, received: Array) -> Array | None:
         """The last command at each of these times; open before the first."""
-        if not (commands := [(time, values.mean()) for time, values in self._numbers(FINGERS)]):
+        rows = self._numbers(lambda topic: topic.endswith(FINGERS))
+        if not (commands := [(time, values.mean()) for time, values in rows]):
             return None
         times, values = np.transpose(sorted(commands))
         return np.append(0.0, values)[np.searchsorted(times, received, "right")]

@@ -121,7 +121,7 @@ class _Table:
         if len(times) and (np.diff(times) < -0.5 * np.ptp(times)).any():
             raise DemoError(f"{source}: t starts again; tell the takes apart with a demo column")
         frame, columns = hand.frame(source), self._layout.topics[topic]
-        others = dict(zip(self._others, np.reshape(hand.others, (len(hand.table), -1)).T, strict=True))
+        others = dict(zip(self._others, np.reshape(hand.others, (len(hand.table), len(self._others))).T, strict=True))
         channels = {key: np.column_stack([others[name] for name in names]) for key, names in self._channels.items()}
         target = held[0].frame(source) if held else reading.base_frame.lstrip("/")
         if self._whole and held:
