@@ -73,7 +73,7 @@ class Reacher:
         self.reset(other.twist)
         self.hand, self._grasp = other.hand, -1
         if self.hand.holds:
-            self._grasp = int(self.allowed.argmax())
+            self._grasp = int(self._grasps[:, ALLOWED].argmax())
             self.prefer(other.model.grasps[other._grasp])
         else:
             self.hand.let_go()
@@ -89,10 +89,6 @@ class Reacher:
         """Keep to this grasp, as if it were the last one chosen, until another is clearly better."""
         if name in self.model.grasps:
             self._grasp = self.model.grasps.index(name)
-
-    @property
-    def allowed(self) -> Array:
-        return self._grasps[:, ALLOWED]
 
     @property
     def has_alternative(self) -> bool:

@@ -23,7 +23,7 @@ from asvm_ros.nodes.messages import Refused, read_numbers, read_pose, read_vecto
 from asvm_ros.nodes.parameters import fixed, robot_of
 from asvm_ros.nodes.wiring import Callback, Wiring
 from asvm_ros.robot.kinematics import Kinematics
-from asvm_ros.skills.driver import NUDGE, OBJECT, SUCCESS, TOUCH, VELOCITIES, Percept
+from asvm_ros.skills.driver import NUDGE, OBJECT, PER_FINGER, SUCCESS, TOUCH, VELOCITIES, Percept
 from asvm_ros.stamps import stamp_of
 
 MAX_LATENCY = 0.2  # s; a stamp that is older, or in the future, is taken to be on another clock
@@ -112,7 +112,7 @@ class Senses:
         return "no fresh object_pose" if OBJECT in needs and self.object_age(now) > self._object_timeout else ""
 
     def _on_touch(self, message: Float64MultiArray) -> None:
-        self.percept.touch = read_numbers(message, 5 * self.robot.finger_commands).reshape(-1, 5)
+        self.percept.touch = read_numbers(message, PER_FINGER * self.robot.finger_commands).reshape(-1, PER_FINGER)
         self._heard[TOUCH] = self.now()
 
     def _on_nudge(self, message: WrenchStamped) -> None:

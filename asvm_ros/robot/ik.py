@@ -13,7 +13,6 @@ from asvm_ros.robot.ik_law import ACCELERATION, HOME, LOWER, UPPER, joint_veloci
 from asvm_ros.robot.kinematics import Kinematics
 
 LIMIT_MARGIN = 0.01  # rad
-VARIANCE_PERIOD = 0.02  # s between two looks at the takes' variance
 MAX_GIVE = 6.0  # the most by which an error counts for less along one direction than along another
 
 

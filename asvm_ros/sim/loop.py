@@ -13,7 +13,7 @@ from asvm_ros.motion.reacher import Command
 from asvm_ros.motion.scene import Scene
 from asvm_ros.motion.solids import Shape
 from asvm_ros.robot.description import Robot
-from asvm_ros.robot.ik import VARIANCE_PERIOD, InverseKinematics
+from asvm_ros.robot.ik import InverseKinematics
 from asvm_ros.robot.kinematics import Kinematics
 from asvm_ros.sim.camera import Camera, Feed
 from asvm_ros.sim.mujoco_model import TIMESTEP
@@ -23,6 +23,7 @@ from asvm_ros.sim.world import World
 from asvm_ros.skills.driver import NUDGE, OBJECT, TOUCH, Driver, Percept, moving
 from asvm_ros.skills.skill import Skill
 
+VARIANCE_TICKS = 20  # between two looks at the takes' variance, as over ROS
 Watch = Callable[["Loop"], None]
 
 
@@ -92,7 +93,7 @@ class Loop:
 
     def _obey(self, command: Command) -> None:
         world, percept = self.world, self.percept
-        if self.variance_weighted and self.ticks % round(VARIANCE_PERIOD / TIMESTEP) == 1:
+        if self.variance_weighted and self.ticks % VARIANCE_TICKS == 1:
             self.ik.weigh(self.driver.variance(percept))
         if any(command.twist.tolist()):
             solids, holding = self.scene.at(percept.now).solids, self.driver.hand_state in HOLDING

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from asvm_ros.arrays import Array
+from asvm_ros.demos import roles
 from asvm_ros.errors import RobotError
 from asvm_ros.motion.poses import IDENTITY, STILL
 from asvm_ros.motion.reacher import Command
@@ -17,7 +18,8 @@ if TYPE_CHECKING:
     from asvm_ros.skills.skill import Skill
 
 # What a driver may need beyond the joints' positions, by the names of the topics.
-OBJECT, VELOCITIES, TOUCH, NUDGE, SUCCESS = "object_pose", "joint velocities", "touch", "nudge", "success"
+OBJECT, TOUCH, VELOCITIES, NUDGE, SUCCESS = roles.OBJECT, roles.TOUCH, "joint velocities", "nudge", "success"
+PER_FINGER = 5  # values of touch
 UNCHANGED = nan  # a closure that leaves the fingers as they are
 BEFORE_THE_RUN = -1.0  # a stage
 TRANSIT_SPEED = 0.4  # m/s, to where a skill starts
@@ -35,7 +37,9 @@ class Percept:
     scene: Scene = field(default_factory=Scene)
     fixed_frame: Array = field(default_factory=IDENTITY.copy)  # of takes that are not in an object's frame
     velocities: Array = field(default_factory=lambda: np.zeros(0))  # of the joints
-    touch: Array = field(default_factory=lambda: np.zeros((0, 5)))  # a finger's position, pressure and contact normal
+    touch: Array = field(
+        default_factory=lambda: np.zeros((0, PER_FINGER))
+    )  # a finger's position, pressure and contact normal
     nudge: Array = field(default_factory=STILL.copy)  # N and N·m on the hand
 
 

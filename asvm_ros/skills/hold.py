@@ -19,10 +19,10 @@ from asvm_ros.learning.mixture import fit_mixture
 from asvm_ros.motion import mixture
 from asvm_ros.motion.archive import ArrayShape
 from asvm_ros.robot.kinematics import Kinematics
-from asvm_ros.skills.driver import Driver
+from asvm_ros.skills.driver import PER_FINGER, Driver
 from asvm_ros.skills.skill import Skill, TooFewTakes, each_usable, for_display
 
-POSITION, PRESSURE, NORMAL, PER_FINGER = 0, 1, 2, 5
+POSITION, PRESSURE, NORMAL = 0, 1, 2
 CONTACT, STEADYING = 0.5, 0.05  # N; s over which touch is averaged
 MIN_SAMPLES, MAX_SAMPLES, COMPONENTS = 20, 3000, 5
 SAME_POSTURE = 0.004  # m

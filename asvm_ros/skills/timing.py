@@ -19,8 +19,8 @@ def coordinates(poses: Array, origin: Array) -> Array:
 
     These run on past half a turn, with no jump.
     """
-    turns = (Rotation.from_quat(poses[:, 3:]) * Rotation.from_quat(origin).inv()).as_quat()
-    turns = with_no_flips(turns) * np.sign(with_no_flips(turns)[:, 3].mean() + 1e-12)
+    turns = with_no_flips((Rotation.from_quat(poses[:, 3:]) * Rotation.from_quat(origin).inv()).as_quat())
+    turns *= np.sign(turns[:, 3].mean() + 1e-12)
     return np.hstack([poses[:, :3], 2 * np.arctan2(lengths(turns[:, :3]), turns[:, 3])[:, None] * unit(turns[:, :3])])
 
 
