@@ -46,7 +46,7 @@ setup(
             "hypothesis",
             "mypy",
             "playwright",
-            "pytest",
+            "pytest>=9",
             "pytest-xdist",
             "ruff",
             "types-PyYAML",

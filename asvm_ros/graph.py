@@ -2,10 +2,11 @@
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from asvm_ros.demos.options import Reading
 from asvm_ros.files import share
+from asvm_ros.sim.example import example_flights, example_model
 
 if TYPE_CHECKING:
     from asvm_ros.robot.kinematics import Kinematics
@@ -32,9 +33,7 @@ class Program(NamedTuple):
 
 def simulation(model: str | None, browser: bool = True, port: int = 8080, split: bool = False) -> list[Program]:
     """With no model the robot waits for the trainer. `split` gives each node of the loop a process of its own."""
-    from asvm_ros.skills.catalogue import load_for_robot
-
-    loaded = load_for_robot(model) if model else None
+    loaded = _checked_model(model) if model else None
     skill, pitcher = loaded.name if loaded else "", getattr(loaded, "in_object_frame", not loaded)
     parameters: Parameters = {
         "model": _absolute(model or ""),
@@ -67,11 +66,8 @@ def catching(
     thing: str, model: str | None, browser: bool = True, port: int = 8080, split: bool = False
 ) -> list[Program]:
     """The simulation, with an object thrown at the robot in place of the table."""
-    from asvm_ros.sim.example import example_flights, example_model
-    from asvm_ros.sim.things import THINGS
-
-    added: Parameters = {"throws": thing, "flights": example_flights(THINGS[thing]), "draggable": False}
-    whole = simulation(model or example_model(THINGS[thing]), browser, port, split)
+    added: Parameters = {"throws": thing, "flights": example_flights(thing), "draggable": False}
+    whole = simulation(model or example_model(thing), browser, port, split)
     return [Program(name, parameters | added) for name, parameters in whole]
 
 
@@ -79,10 +75,8 @@ def own_robot(
     robot: str, model: str | None, browser: bool = True, port: int = 8080, split: bool = False
 ) -> list[Program]:
     """Nothing moves until the controller is activated."""
-    from asvm_ros.skills.catalogue import load_for_robot
-
     kinematics = _checked_robot(robot)
-    if skill := (loaded := load_for_robot(model)).name if model else "":
+    if skill := (loaded := _checked_model(model)).name if model else "":
         loaded.driver(kinematics)
     parameters: Parameters = {"robot": _absolute(robot), "model": _absolute(model or ""), "needs_watchdog": True}
     return [
@@ -144,6 +138,12 @@ def _checked_robot(path: str) -> "Kinematics":
     from asvm_ros.robot.robot_file import load_robot
 
     return Kinematics(load_robot(path))
+
+
+def _checked_model(path: str) -> Any:
+    from asvm_ros.skills.catalogue import load_for_robot
+
+    return load_for_robot(path)
 
 
 def _absolute(path: str) -> str:

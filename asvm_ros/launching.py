@@ -10,6 +10,7 @@ from launch_ros.parameter_descriptions import ParameterValue
 from asvm_ros.files import share
 from asvm_ros.graph import NAMESPACE, Program
 from asvm_ros.robot.description import Robot
+from asvm_ros.startup import ENVIRONMENT
 
 
 def flag(context: LaunchContext, name: str) -> bool:
@@ -30,6 +31,7 @@ def launch_nodes(programs: list[Program], params_file: str) -> list[Node]:
             executable=name,
             namespace=NAMESPACE,
             parameters=[params_file, parameters],
+            additional_env=ENVIRONMENT,
             output="screen",
             on_exit=Shutdown(),
         )

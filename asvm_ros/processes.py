@@ -9,8 +9,9 @@ import signal
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 
 from asvm_ros.errors import RobotError
@@ -42,7 +43,7 @@ class Graph:
                 )
                 command = [sys.executable, "-P", "-m", "asvm_ros", "node", name, "--ros-args"]
                 command += ["--params-file", str(self._params_file), "--params-file", str(own)]
-                self.processes[name] = subprocess.Popen(command, stdout=2, preexec_fn=_end_with_parent)
+                self.processes[name] = subprocess.Popen(command, stdout=2, preexec_fn=_ending_with_parent())
             self._cleanup = stack.pop_all()
         return self
 
@@ -65,9 +66,13 @@ class Graph:
                 process.wait()
 
 
-def _end_with_parent() -> None:
-    if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(SET_PARENT_DEATH_SIGNAL, signal.SIGTERM)
+def _ending_with_parent() -> Callable[[], object] | None:
+    """Looked up here, since next to nothing is safe between a fork and its exec."""
+    return (
+        partial(ctypes.CDLL(None).prctl, SET_PARENT_DEATH_SIGNAL, int(signal.SIGTERM))
+        if sys.platform == "linux"
+        else None
+    )
 
 
 @contextmanager

@@ -4,7 +4,6 @@ Usage: loop.py [SECONDS [alone|company|split]]; by default 60 s of each.
 The pitcher keeps moving, so the robot never rests.
 """
 
-import gc
 import os
 import subprocess
 import sys
@@ -30,6 +29,7 @@ from asvm_ros.processes import Graph, own_domain
 from asvm_ros.sim import things
 from asvm_ros.sim.example import example_model
 from asvm_ros.sim.teacher import write_takes
+from asvm_ros.startup import settle
 
 WARM_UP = 2000  # ticks
 
@@ -62,8 +62,7 @@ def run(nodes: list[Any], ticks: int, ready: Callable[[], bool]) -> dict[str, fl
         simulator.tick()
         count += count >= 0 or ready()
 
-    gc.collect()
-    gc.freeze()
+    settle()
     run_paced(tick, simulator.period, executor, lambda: count == ticks, simulator.listen_every)
     cpu, growth, intervals = process_time() - marks[0], resident_mb() - marks[1], np.diff(starts)
     executor.shutdown()

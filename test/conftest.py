@@ -1,6 +1,5 @@
 import os
-import tempfile
-from functools import cache
+import signal
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -9,20 +8,21 @@ import pytest
 # Before anything imports rclpy or starts a node.
 os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
 os.environ.pop("ROS_DOMAIN_ID", None)
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import asvm_ros
-from asvm_ros import processes
-from asvm_ros.sim.scenario import module_of
-from asvm_ros.sim.teacher import write_takes
+from asvm_ros import processes, startup
+from asvm_ros.sim.example import MODEL, TAKES, example
 
+startup.hurry()
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
 
 @pytest.fixture(scope="session", autouse=True)
-def private_cache():
-    with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
-        patch.setenv("XDG_CACHE_HOME", folder)
+def private_cache(tmp_path_factory, worker_id):
+    """New for each run, and shared by its workers."""
+    own = tmp_path_factory.getbasetemp()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str((own if worker_id == "master" else own.parent) / "cache"))
         yield
 
 
@@ -37,6 +37,18 @@ def private_domain(monkeypatch):
     del os.environ["ROS_DOMAIN_ID"]
 
 
+@pytest.fixture
+def kill(monkeypatch):
+    """For processes that start after this: what ends one with SIGKILL."""
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).with_name("sudden_death")), prepend=os.pathsep)
+
+    def killed(process):
+        process.send_signal(signal.SIGUSR1)
+        assert process.wait(30) == -signal.SIGKILL
+
+    return killed
+
+
 @pytest.fixture(scope="session")
 def shared_data():
     if not SHARED_DATA.is_dir():
@@ -45,34 +57,24 @@ def shared_data():
 
 
 @pytest.fixture(scope="session")
-def pitcher_demos(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("pitcher") / "demos"
-    write_takes(folder)
-    return folder
+def taught():
+    """For the name of a skill or a thing: its synthetic takes, and the file of what they teach. Read-only."""
+    return lambda name: SimpleNamespace(demos=example(name) / TAKES, file=str(example(name) / MODEL))
+
+
+@pytest.fixture(scope="session")
+def pitcher_demos(taught):
+    return taught("pitcher").demos
+
+
+@pytest.fixture(scope="session")
+def pitcher_file(taught):
+    return taught("pitcher").file
 
 
 @pytest.fixture(scope="session")
 def pitcher_model(pitcher_demos):
     return asvm_ros.train(asvm_ros.read_demos(pitcher_demos))
-
-
-@pytest.fixture(scope="session")
-def pitcher_file(pitcher_model, pitcher_demos):
-    pitcher_model.save(path := pitcher_demos.parent / "pitcher.npz")
-    return str(path)
-
-
-@pytest.fixture(scope="session")
-def taught(tmp_path_factory):
-    """For a skill's name: its synthetic takes, and the file of what they teach."""
-
-    @cache
-    def takes_and_file(name):
-        module_of(name).write_takes(demos := tmp_path_factory.mktemp(name) / "demos")
-        asvm_ros.teach(name, demos).save(file := demos.parent / f"{name}.npz")
-        return SimpleNamespace(demos=demos, file=str(file))
-
-    return takes_and_file
 
 
 @pytest.fixture(scope="session")

@@ -23,6 +23,13 @@ from asvm_ros.view.playback import Playback
 
 WIDTH, HEIGHT = 1200, 600
 FLAGS = ["--enable-unsafe-swiftshader", "--disable-background-networking", "--disable-component-update"]
+# The tests look at no pixels, and to render them in software would take most of their time.
+NO_DRAWING = """
+for (const call of ["clear", "drawArrays", "drawElements", "drawArraysInstanced", "drawElementsInstanced"])
+    WebGL2RenderingContext.prototype[call] = () => {};
+window.requestAnimationFrame = draw => setTimeout(() => draw(performance.now()), 50);
+window.cancelAnimationFrame = clearTimeout;
+"""
 
 
 class Page:
@@ -54,12 +61,12 @@ class Page:
 
 
 def page_at(playwright, url):
-    """Software rendering is slow, so it gets few pixels."""
     if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
         pytest.skip("needs chromium on PATH")
     page = playwright.chromium.launch(executable_path=chromium, args=FLAGS).new_page(
         viewport={"width": WIDTH, "height": HEIGHT}, device_scale_factor=0.4
     )
+    page.add_init_script(NO_DRAWING)
     page.set_default_timeout(120_000)
     page.goto(url)
     return page

@@ -14,7 +14,6 @@ from asvm_ros.demos.read import read_recordings
 from asvm_ros.motion.poses import separation
 from asvm_ros.robot.description import Robot
 from asvm_ros.robot.kinematics import Kinematics
-from asvm_ros.sim import things
 from asvm_ros.sim.camera import FAST_CAMERA, Feed
 from asvm_ros.sim.catching import example_kits, run_catches
 from asvm_ros.sim.example import example_flights
@@ -91,7 +90,7 @@ def test_with_its_eyes_shut_the_robot_catches_nothing(kits, monkeypatch):
 
 
 def test_over_ros_it_catches_and_gets_ready_for_the_next(pitcher_file):
-    rig, held = Rig(model=pitcher_file, throws="pitcher", flights=example_flights(things.PITCHER)), []
+    rig, held = Rig(model=pitcher_file, throws="pitcher", flights=example_flights("pitcher")), []
     try:
         for _ in range(3):
             rig.run((WAIT - 50) / 1000)
@@ -116,7 +115,7 @@ def test_a_late_tick_or_an_old_flight_leaves_the_catcher_ready(kits):
 
 def test_the_example_in_the_docs_runs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    Path("flights").symlink_to(example_flights(things.GLASS))
+    Path("flights").symlink_to(example_flights("glass"))
     times, poses, *_ = next(read_recordings("flights", Reading()))
     names = {"times": times[:60], "poses": poses[:60]}
     page = (Path(__file__).parents[1] / "docs/catching.md").read_text(encoding="utf-8")

@@ -38,7 +38,7 @@ def robot_file(folder, **changes):
 
 
 @pytest.mark.parametrize(("output", "rate"), [("velocity", None), ("position", 125), ("trajectory", 100)])
-def test_a_ur5_in_another_process_reaches_the_pitcher(tmp_path, pitcher_file, output, rate):
+def test_a_ur5_in_another_process_reaches_the_pitcher(tmp_path, pitcher_file, kill, output, rate):
     path = robot_file(tmp_path, output=output, rate=rate, speed_scale=0.7)
     asvm = [sys.executable, "-m", "asvm_ros"]
     plant = subprocess.Popen([sys.executable, str(Path(__file__).with_name("arm_plant.py")), path])
@@ -53,16 +53,16 @@ def test_a_ur5_in_another_process_reaches_the_pitcher(tmp_path, pitcher_file, ou
             operator.pause(0.5)
             assert operator.texts["status"] == "stopped: not activated"
             assert max(separation(before, operator.pose("ee_pose"))) < 1e-6
-            subprocess.run([*asvm, "activate"], check=True)
+            subprocess.run([*asvm, "activate"], check=True, timeout=60)
             operator.wait_for("arrival", lambda: operator.texts["status"] == "arrived", 60)
             assert nearest_grasp(operator.pose("ee_pose"), OBJECT, things.PITCHER.true_grasps).within_tolerance
-            subprocess.run([*asvm, "hold"], check=True)
+            subprocess.run([*asvm, "hold"], check=True, timeout=60)
             operator.wait_for("the hold", lambda: operator.texts["status"] == "stopped: held")
     finally:
         graph.terminate()
-        plant.kill()
-        plant.wait()
-    assert graph.wait() == 0
+        ended = graph.wait(60)
+        kill(plant)
+    assert ended == 0
 
 
 def test_odometry_places_a_mobile_base_and_its_camera(tmp_path):
@@ -70,8 +70,8 @@ def test_odometry_places_a_mobile_base_and_its_camera(tmp_path):
     path = robot_file(tmp_path, odometry_topic="/odom", camera=camera)
     rclpy.init(context=(context := rclpy.Context()))
     wiring = Wiring(["/odom", "/joint_states", "/seen"])
+    node = Controller(wiring, context=context, parameter_overrides=[Parameter("robot", value=path)])
     try:
-        node = Controller(wiring, context=context, parameter_overrides=[Parameter("robot", value=path)])
         senses, odometry, base = node.senses, Odometry(), np.array([2.0, 1.0, 0, 0, 0, np.sqrt(0.5), np.sqrt(0.5)])
         wiring.tick_time = 1.0
         wiring.publisher(node, JointState, "/joint_states")(JointState(name=JOINTS, position=[0.3] * 6))
@@ -86,6 +86,7 @@ def test_odometry_places_a_mobile_base_and_its_camera(tmp_path):
         wiring.publisher(node, PoseStamped, "/seen")(seen)
         assert senses.scene.at(1.0).object_pose[:3] == pytest.approx([2.0, 1.5, 0])
     finally:
+        node.destroy_node()
         rclpy.shutdown(context=context)
 
 

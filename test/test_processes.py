@@ -5,6 +5,7 @@ import signal
 
 import numpy as np
 import pytest
+from rig import running
 from sensor_msgs.msg import JointState
 
 from asvm_ros import RobotError, graph
@@ -38,12 +39,12 @@ def joint_speed(operator):
 
 @pytest.mark.parametrize("use_sim_time", [False, True])
 def test_each_node_works_in_a_process_of_its_own(pitcher_file, use_sim_time):
-    with split_graph(pitcher_file, use_sim_time=use_sim_time) as running, operate(running.check) as operator:
+    with split_graph(pitcher_file, use_sim_time=use_sim_time) as nodes, operate(nodes.check) as operator:
         operator.wait_for("arrival", lambda: operator.texts["status"] == "arrived")
         assert nearest_grasp(
             operator.pose("ee_pose"), operator.pose("object_pose"), things.PITCHER.true_grasps
         ).within_tolerance
-    assert [process.returncode for process in running.processes.values()] == [0] * 4
+    assert [process.returncode for process in nodes.processes.values()] == [0] * 4
 
 
 @pytest.mark.parametrize(
@@ -55,16 +56,19 @@ def test_each_node_works_in_a_process_of_its_own(pitcher_file, use_sim_time):
         ("ik", signal.SIGINT, ["watchdog"]),
     ],
 )
-def test_the_robot_stops_when_a_node_ends(pitcher_file, victim, number, leave_out):
-    with split_graph(pitcher_file, leave_out, speed_scale=0.2, activate=False) as running, operate() as operator:
+def test_the_robot_stops_when_a_node_ends(pitcher_file, kill, victim, number, leave_out):
+    with split_graph(pitcher_file, leave_out, speed_scale=0.2, activate=False) as nodes, operate() as operator:
         speed = joint_speed(operator)
-        operator.wait_for("all nodes", lambda: set(running.processes) <= set(operator.get_node_names()))
+        operator.wait_for("all nodes", lambda: set(nodes.processes) <= set(operator.get_node_names()))
         operator.activate()
         operator.wait_for("motion", lambda: speed() > 0.05)
         operator.pause(0.5)
-        for _ in range(2):  # under ros2 launch, Ctrl-C comes twice
-            running.processes[victim].send_signal(number)
-        assert running.processes[victim].wait(30) == (-number if number == signal.SIGKILL else 0)
+        if number == signal.SIGKILL:
+            kill(nodes.processes[victim])
+        else:
+            for _ in range(2):  # under ros2 launch, Ctrl-C comes twice
+                nodes.processes[victim].send_signal(number)
+            assert nodes.processes[victim].wait(30) == 0
         operator.wait_for("the stop", lambda: speed() < 1e-4, 30)
         assert lengths(operator.pose("object_pose")[:3] - things.START[:3]) < 1e-3
         still = joint_speed(operator)
@@ -72,20 +76,20 @@ def test_the_robot_stops_when_a_node_ends(pitcher_file, victim, number, leave_ou
         assert still() < 1e-4
 
 
-def test_without_the_watchdog_the_drive_would_run_on(pitcher_file):
-    with split_graph(pitcher_file, ["watchdog"], speed_scale=0.2) as running, operate() as operator:
+def test_without_the_watchdog_the_drive_would_run_on(pitcher_file, kill):
+    with split_graph(pitcher_file, ["watchdog"], speed_scale=0.2) as nodes, operate() as operator:
         speed = joint_speed(operator)
         operator.wait_for("motion", lambda: speed() > 0.05)
-        running.processes["ik"].kill()
+        kill(nodes.processes["ik"])
         operator.pause(1.0)
         assert speed() > 0.01
 
 
-def test_the_robot_stops_when_the_watchdog_dies(pitcher_file):
-    with split_graph(pitcher_file, speed_scale=0.2) as running, operate() as operator:
+def test_the_robot_stops_when_the_watchdog_dies(pitcher_file, kill):
+    with split_graph(pitcher_file, speed_scale=0.2) as nodes, operate() as operator:
         speed = joint_speed(operator)
         operator.wait_for("motion", lambda: speed() > 0.05)
-        running.processes["watchdog"].kill()
+        kill(nodes.processes["watchdog"])
         operator.wait_for("the stop", lambda: speed() < 1e-4 and "no watchdog" in operator.texts["status"], 30)
 
 
@@ -99,6 +103,16 @@ def test_a_simulation_stays_on_this_machine_unless_the_user_says_otherwise(monke
     assert discovery(ROS_AUTOMATIC_DISCOVERY_RANGE="OFF") == "OFF"
     assert discovery(ROS_DISTRO="jazzy", ASVM_DISCOVERY_RANGE="SUBNET") == "SUBNET"
     monkeypatch.undo()
+
+
+def test_no_thread_of_the_middleware_outlives_its_nodes(pitcher_file):
+    def threads_after_use():
+        with operate() as operator, running(model=pitcher_file) as rig:
+            rig.run(0.01)
+        return len(os.listdir("/proc/self/task")), operator, rig  # kept, so that no garbage collection helps
+
+    first, second = threads_after_use(), threads_after_use()
+    assert second[0] <= first[0]
 
 
 def test_two_graphs_do_not_share_a_domain():

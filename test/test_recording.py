@@ -152,7 +152,7 @@ class Arm:
     def move(self, positions):
         for self.position in positions:
             self.publish()
-            self.operator.pause(0.005)
+            self.operator.pause(0.01)
 
     def wait(self, word):
         self.operator.wait_for(word, lambda: self.move([self.position]) or word in self.operator.texts[STATUS], 60)
@@ -167,7 +167,7 @@ def recording(demos, **options):
 
 
 @pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL, "a full disk"])
-def test_takes_outlive_the_recorder(tmp_path, ending):
+def test_takes_outlive_the_recorder(tmp_path, kill, ending):
     with recording(tmp_path) as (process, operator, arm):
         operator.trigger("recorder/start")
         arm.move([*POSITIONS, *[POSITIONS[-1]] * 20])
@@ -181,6 +181,8 @@ def test_takes_outlive_the_recorder(tmp_path, ending):
             resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (last.stat().st_size + 100,) * 2)
             arm.wait("the take ends here")
             assert process.poll() is None
+        elif ending == signal.SIGKILL:
+            kill(process)
         else:
             process.send_signal(ending)
             process.wait(30)

@@ -3,7 +3,6 @@
 import argparse
 import io
 import json
-import os
 import signal
 import sys
 import warnings
@@ -16,6 +15,7 @@ from asvm_ros.errors import AsvmError
 from asvm_ros.graph import RECORDED_TOPICS
 from asvm_ros.sim import SCENARIOS
 from asvm_ros.skills import SKILLS
+from asvm_ros.startup import hurry
 
 PROGRAMS = ("loop", "control", "simulator", "controller", "ik", "watchdog", "trainer", "recorder", "viewer")
 
@@ -115,8 +115,7 @@ SHARED_OPTIONS: dict[str, dict[str, Any]] = {
 
 def main() -> int:
     options = parser().parse_args()
-    # Our matrices are small; idle BLAS threads would only spin beside the control loop.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    hurry()
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name that the terminal cannot show is no reason to fail
         sys.stdout.reconfigure(errors="backslashreplace")
     warnings.formatwarning = lambda message, *_, **__: f"asvm: warning: {message}\n"

@@ -9,7 +9,7 @@ from asvm_ros import graph
 from asvm_ros.cli.output import say
 from asvm_ros.errors import RobotError
 from asvm_ros.processes import Graph, own_domain
-from asvm_ros.sim.example import example_model, example_skill
+from asvm_ros.sim.example import example_model
 
 
 def run(options: Namespace) -> int:
@@ -26,9 +26,7 @@ def run(options: Namespace) -> int:
         if options.catch:
             programs = graph.catching(options.catch, options.model, *layout)
         else:
-            programs = graph.simulation(
-                options.model or (example_skill(options.skill) if options.skill else example_model()), *layout
-            )
+            programs = graph.simulation(options.model or example_model(options.skill or "pitcher"), *layout)
     with own_domain(), Graph(programs, options.params_file) as running:
         until_stopped(running)
     return 0

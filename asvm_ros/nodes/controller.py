@@ -87,6 +87,11 @@ class Controller(LifecycleNode):
         self.halt()
         return TransitionCallbackReturn.SUCCESS
 
+    def destroy_node(self) -> None:
+        # rclpy leaves this to the garbage collector, and with it the middleware's threads and shared memory.
+        self._state_machine.destroy_when_not_in_use()
+        super().destroy_node()
+
     def halt(self) -> None:
         self._inactive = "shut down"
         self._check()

@@ -39,6 +39,7 @@ class Operator(Node):
         self._sampler = Sampler(self)
         self._spinner = SingleThreadedExecutor(context=self.context)
         self._spinner.add_node(self)
+        self.context.on_shutdown(self.destroy_node)
         self._object_goal = self.create_publisher(PoseStamped, "sim/set_object_pose", 1)
         for topic in self.texts:
             self.create_subscription(String, topic, lambda m, key=topic: self.texts.update({key: m.data}), LATCHED)
@@ -48,12 +49,16 @@ class Operator(Node):
         while not condition():
             if monotonic() > deadline:
                 raise RobotError(f"waited {seconds:g} s for {what}; the status is {self.texts['status']!r}")
-            self.between_polls()
-            self._spinner.spin_once(timeout_sec=POLL)
+            self._listen()
 
     def pause(self, seconds: float) -> None:
         end = monotonic() + seconds
-        self.wait_for("time to pass", lambda: monotonic() > end, seconds + PATIENCE)
+        while (left := end - monotonic()) > 0:
+            self._listen(left)
+
+    def _listen(self, seconds: float = POLL) -> None:
+        self.between_polls()
+        self._spinner.spin_once(timeout_sec=min(seconds, POLL))
 
     def pose(self, topic: str) -> Array:
         """The newest of ee_pose or object_pose."""

@@ -1,6 +1,5 @@
 """The executables: one for each node, `control` for controller and IK, and `loop` for those and the simulator."""
 
-import gc
 import os
 import signal
 import sys
@@ -19,6 +18,7 @@ from asvm_ros.errors import AsvmError
 from asvm_ros.graph import DISCOVERY, NAMESPACE, simulation_environment
 from asvm_ros.nodes.pacing import ask_for_prompt_wake_ups, give_way, run_paced
 from asvm_ros.nodes.wiring import Wiring
+from asvm_ros.startup import settle
 
 IDLE_WAIT = 0.1  # s; EventsExecutor.spin() can hang, so every wait has an end
 FLUSH = 0.05  # s for the last commands to leave
@@ -119,8 +119,7 @@ def _spin(nodes: list[Node], stop: Event) -> None:
     executor: Any = EventsExecutor()
     for node in nodes:
         executor.add_node(node)
-    gc.collect()
-    gc.freeze()  # or a full collection, which takes tens of milliseconds, would walk all that the imports made
+    settle()
     try:
         if hasattr(nodes[0], "tick"):
             run_paced(nodes[0].tick, nodes[0].period, executor, stop.is_set, getattr(nodes[0], "listen_every", 1))

@@ -18,6 +18,7 @@ class Sampler:
             enable_rosout=False,
             start_parameter_services=False,
         )
+        owner.context.on_shutdown(self._node.destroy_node)
         self._owner, self._subscriptions = owner, dict[str, Any]()
 
     def watch(self, kind: type, topic: str) -> None:

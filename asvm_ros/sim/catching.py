@@ -52,8 +52,8 @@ def example_kits(pitcher_model: str | None = None) -> list[Kit]:
     """Learned from synthetic takes and flights."""
     kits = []
     for thing in map(THINGS.__getitem__, distribution()["objects"]):
-        path = pitcher_model if pitcher_model and thing is PITCHER else example_model(thing)
-        kits.append(Kit(thing, load_for_robot(path, ""), learn_ballistics(example_flights(thing))))
+        path = pitcher_model if pitcher_model and thing is PITCHER else example_model(thing.name)
+        kits.append(Kit(thing, load_for_robot(path, ""), learn_ballistics(example_flights(thing.name))))
     return kits
 
 

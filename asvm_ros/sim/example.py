@@ -1,52 +1,55 @@
-"""Models from synthetic takes, for when the user names none. Each is trained afresh, so it is never out of date."""
+"""Models from synthetic takes, for when the user names none. What makes them is imported only if they must be made."""
 
-import os
-import tempfile
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from asvm_ros.demos.read import read_demos
+import asvm_ros
 from asvm_ros.files import write_atomically
-from asvm_ros.learning.training import train
-from asvm_ros.sim.scenario import module_of
-from asvm_ros.sim.teacher import write_takes
-from asvm_ros.sim.things import PITCHER, Thing
-from asvm_ros.sim.throws import write_flights
-from asvm_ros.skills.catalogue import load_for_robot
-from asvm_ros.skills.teaching import teach
+from asvm_ros.sim import SCENARIOS
+from asvm_ros.sim.cache import cached
+from asvm_ros.skills import SKILLS
+
+TAKES, MODEL = "takes", "model.npz"
 
 
-def example_model(thing: Thing = PITCHER) -> str:
-    """Returns the file's path."""
-    path = _cache() / f"{thing.name}.npz"
-    with tempfile.TemporaryDirectory() as folder:
-        write_takes(Path(folder), thing=thing)
-        train(read_demos(folder)).save(path)
-    return str(path)
+def example(name: str) -> Path:
+    """For one of THINGS or of SKILLS: a folder with its TAKES, and the MODEL that they teach."""
+
+    def reaching(folder: Path) -> None:
+        from asvm_ros.sim.teacher import write_takes
+        from asvm_ros.sim.things import THINGS
+
+        write_takes(folder / TAKES, thing=THINGS[name])
+        asvm_ros.train(asvm_ros.read_demos(folder / TAKES)).save(folder / MODEL)
+
+    def skill(folder: Path) -> None:
+        import_module(f"asvm_ros.sim.{SCENARIOS[name]}").write_takes(folder / TAKES)
+        asvm_ros.teach(name, folder / TAKES).save(folder / MODEL)
+
+    return cached(name, skill if name in SKILLS else reaching)
 
 
-def example_skill(name: str) -> str:
-    """Returns the file's path."""
-    path = _cache() / f"{name}.npz"
-    with tempfile.TemporaryDirectory() as folder:
-        module_of(name).write_takes(Path(folder))
-        teach(name, folder).save(path)
-    return str(path)
+def example_model(name: str = "pitcher") -> str:
+    """The path of a fresh copy: a skill that learns as it runs rewrites its file."""
+    folder = example(name)
+    write_atomically(copy := folder.with_suffix(".npz"), (folder / MODEL).read_bytes())
+    return str(copy)
 
 
 def skill_for_scenario(name: str, model: str | None) -> Any:
-    return load_for_robot(model or example_skill(name), name)
+    from asvm_ros.skills.catalogue import load_for_robot
+
+    return load_for_robot(model or example(name) / MODEL, name)
 
 
-def example_flights(thing: Thing) -> str:
-    """Write synthetic flights, and return their folder."""
-    folder = _cache() / f"{thing.name}_flights"
-    with tempfile.TemporaryDirectory() as scratch:
-        write_flights(Path(scratch), thing)
-        for bag in Path(scratch).glob("*/*.mcap"):
-            write_atomically(folder / bag.name, bag.read_bytes())
-    return str(folder)
+def example_flights(name: str) -> str:
+    """The folder of synthetic flights of one of THINGS."""
 
+    def flights(folder: Path) -> None:
+        from asvm_ros.sim.things import THINGS
+        from asvm_ros.sim.throws import write_flights
 
-def _cache() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "asvm_ros"
+        write_flights(folder, THINGS[name])
+
+    return str(cached(f"{name}_flights", flights))
