@@ -113,7 +113,8 @@ def test_dragging_the_pitcher_changes_the_grasp(pitcher_file):
 
         operator.wait_for("the drag to take hold", drag_along_x)
         operator.wait_for("the turn to take hold", turn_by_the_ring)
-        page.shows("body")
+        operator.wait_for("another grasp", lambda: operator.texts["grasp"] not in ("", "handle"))
+        page.shows(operator.texts["grasp"])
 
 
 def test_dragging_the_hand_corrects_the_grasp(pitcher_demos, pitcher_file, pitcher_model, tmp_path):
