@@ -29,6 +29,11 @@ def borrowing(function: Function) -> Function:
     return _compile(function, _nrt=False)
 
 
+def lengthy(function: Function) -> Function:
+    """For code that runs for milliseconds or more. It releases the GIL, so that threads can share the cores."""
+    return _compile(function, nogil=True)
+
+
 def _compile(function: Function, **options: Any) -> Function:
     # Numba's cache watches only the function's own file. The name keys the cache, so it carries the callees' sources.
     digest = hashlib.sha256()

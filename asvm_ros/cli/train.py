@@ -9,6 +9,7 @@ from asvm_ros.cli.reading import reading_of
 from asvm_ros.errors import TrainingError
 from asvm_ros.job import Job, train_to_file
 from asvm_ros.robot.description import Robot
+from asvm_ros.skills.skill import labelled
 
 DEFAULTS = {"method": "default", "solver": "working_set", "objective": "mse", "sigma": None, "C": None}
 
@@ -35,7 +36,7 @@ def job_of(options: Namespace) -> Job:
 def _skill_text(summary: dict[str, Any]) -> str:
     return "\n".join(
         [
-            table([(name.replace("_", " "), value) for name, value in summary["facts"].items()]),
+            table(labelled(summary["facts"])),
             *(f"Left out {reason}" for reason in summary["left_out"]),
             "Learned {skill} from {takes} takes in {training_s:.1f} s, and wrote {model}.".format(**summary),
         ]

@@ -1,7 +1,7 @@
 """The hand's motion in a bag: from a pose topic, from TF or from joint states."""
 
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +26,11 @@ POSE_PARTS: dict[str, Callable[[Any], tuple[Any, Any]]] = {
     ODOMETRY: lambda m: (m.pose.pose.position, m.pose.pose.orientation),
     TRANSFORM: lambda m: (m.transform.translation, m.transform.rotation),
 }
-NUMBER_PARTS = {"std_msgs/msg/Float64MultiArray": "data", "std_msgs/msg/Float64": "data", JOINT_STATE: "position"}
+NUMBER_PARTS: dict[str, Callable[[Any], list[float]]] = {
+    "std_msgs/msg/Float64MultiArray": lambda m: m.data.tolist(),
+    "std_msgs/msg/Float64": lambda m: [m.data],
+    JOINT_STATE: lambda m: m.position.tolist(),
+}
 
 
 def read_bag(path: Path, reading: Reading, whole: bool = False) -> Recording:
@@ -46,8 +50,13 @@ class _Reader:
         self._reference_topic = fixed_topic if whole else self._object_topic or fixed_topic
         topics = self._hand_topic, self._reference_topic, self._object_topic
         self._streams = {topic: Stream(topic) for topic in topics if topic}
-        for topic, time, message in bag.messages(self._streams):
-            _add(self._streams[topic], message, bag.types[topic], time)
+        roles = _number_topics(bag, whole)
+        self._numbers: dict[str, list[tuple[float, list[float]]]] = {name: [] for name in roles.values()}
+        for topic, time, message in bag.messages({*self._streams, *roles}):
+            if topic in self._streams:
+                _add(self._streams[topic], message, bag.types[topic], time)
+            elif values := NUMBER_PARTS[bag.types[topic]](message):
+                self._numbers[roles[topic]].append((time, values))
         for topic, stream in self._streams.items():
             if not stream.values:
                 raise BadTake(f"{self._source}: no poses; topic {topic} has no messages")
@@ -85,24 +94,14 @@ class _Reader:
     def _channels(self, hand: Stream) -> dict[str, Array]:
         channels = {}
         for name in (STAGE, TOUCH):
-            if (rows := self._numbers(partial(is_named, name=name))) and len({len(values) for _, values in rows}) == 1:
+            if (rows := self._numbers.get(name)) and len({len(values) for _, values in rows}) == 1:
                 times, values = map(np.array, zip(*rows, strict=True))
                 channels[name] = beside(hand, times, np.zeros(len(times)), values)
         return channels
 
-    def _numbers(self, wanted: Callable[[str], bool]) -> list[tuple[float, Array]]:
-        """The messages of the first such topic of plain numbers, each with its time."""
-        topics = list(filter(wanted, self._bag.topics(NUMBER_PARTS)))
-        return [
-            (time, np.atleast_1d(values))
-            for topic, time, message in self._bag.messages(topics[:1])
-            if np.size(values := getattr(message, NUMBER_PARTS[self._bag.types[topic]]))
-        ]
-
     def _fingers(self, received: Array) -> Array | None:
         """The last command at each of these times; open before the first."""
-        rows = self._numbers(lambda topic: topic.endswith(FINGERS))
-        if not (commands := [(time, values.mean()) for time, values in rows]):
+        if not (commands := [(time, sum(values) / len(values)) for time, values in self._numbers.get(FINGERS, [])]):
             return None
         times, values = np.transpose(sorted(commands))
         return np.append(0.0, values)[np.searchsorted(times, received, "right")]
@@ -175,6 +174,14 @@ class _Reader:
                     edges[child] = Stream(f"the frame {child}")
                 _add(edges[child], transform, TRANSFORM, time)
         return Frames(self._source, edges)
+
+
+def _number_topics(bag: Bag, whole: bool) -> dict[str, str]:
+    """The first topic of plain numbers for each role that is wanted, with that role."""
+    topics = bag.topics(NUMBER_PARTS)
+    found = {FINGERS: [topic for topic in topics if topic.endswith(FINGERS)]}
+    found |= {role: [topic for topic in topics if is_named(topic, role)] for role in (STAGE, TOUCH) if whole}
+    return {topics[0]: role for role, topics in found.items() if topics}
 
 
 def _add(stream: Stream, message: Any, kind: str, time: float) -> None:

@@ -39,6 +39,12 @@ class Bag:
             self.counts[connection.topic] += connection.msgcount
         self.cut_short = any(isinstance(reader, _TornMcap) for reader in readers)
 
+    @property
+    def is_continuous(self) -> bool:
+        """Whether each of its files starts as the last ends."""
+        parts = [reader for reader in self._readers if reader.message_count]
+        return all(abs(after.start_time - before.end_time) < SPLIT_GAP for before, after in pairwise(parts))
+
     def topics(self, kinds: Collection[str]) -> list[str]:
         return sorted(topic for topic, kind in self.types.items() if kind in kinds)
 
@@ -118,8 +124,7 @@ def _is_split_bag(folder: Path) -> bool:
     if {match["part"] for match in names} != {str(number) for number in range(len(names))}:
         return False
     with open_bag(folder) as bag:
-        parts = [reader for reader in bag._readers if reader.message_count]
-        return all(abs(after.start_time - before.end_time) < SPLIT_GAP for before, after in pairwise(parts))
+        return bag.is_continuous
 
 
 def _open(file: Path, stack: ExitStack) -> Any:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from asvm_ros.arrays import Array
-from asvm_ros.compiled import compiled
+from asvm_ros.compiled import compiled, lengthy
 from asvm_ros.learning.dual import applied
 from asvm_ros.learning.taylor import (
     DEGREE,
@@ -104,7 +104,7 @@ def _least_cone_slope(h: _Scaled, distance: float) -> float:
     return norm(cone(ZERO, h.steepness, h.tip, (max(distance, 0.0), 0.0, 0.0))[1])
 
 
-@compiled
+@lengthy
 def _branch_and_bound(h: _Scaled, region: Array, ball: float, margin: float) -> tuple[Array, int]:
     work, tensors = workspace(h.terms.shape[1]), np.zeros((3, DEGREE + 1, DEGREE + 1, DEGREE + 1))
     traps, found = np.empty((MAX_TRAPS, 3)), 0

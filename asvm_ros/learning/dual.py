@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from asvm_ros.arrays import Array
-from asvm_ros.compiled import compiled
+from asvm_ros.compiled import lengthy
 from asvm_ros.motion.kernel import CENTRE, SLOPE, VALUE, kernel_sum, term
 from asvm_ros.motion.vectors import column, dot
 
@@ -56,7 +56,7 @@ def objective(dual: Dual, multipliers: Array) -> float:
     return float(dual.targets @ multipliers - 0.5 * applied(terms, terms, dual.sigma).sum())
 
 
-@compiled
+@lengthy
 def applied(functionals: Array, terms: Array, sigma: float) -> Array:
     """Each functional applied to the sum of the terms."""
     out = np.empty(functionals.shape[1])
@@ -66,7 +66,7 @@ def applied(functionals: Array, terms: Array, sigma: float) -> Array:
     return out
 
 
-@compiled
+@lengthy
 def gram(functionals: Array, sigma: float) -> Array:
     """All six blocks of eq. 8, and the ridge."""
     count = functionals.shape[1]

@@ -11,7 +11,7 @@ from asvm_ros.arrays import Array, lengths, unit
 from asvm_ros.errors import TrainingError
 from asvm_ros.learning.certificate import search_traps
 from asvm_ros.learning.constraints import HARD, Prior
-from asvm_ros.learning.dual import Dual, Solver, joined, objective
+from asvm_ros.learning.dual import Dual, Solution, Solver, joined, objective
 from asvm_ros.learning.guide import consensus
 from asvm_ros.learning.repair import drains, straight_drains
 from asvm_ros.learning.samples import Samples
@@ -99,10 +99,10 @@ def fit_potential(
     classes: Classes, index: int, solve: Solver, sigma: float | None, price: float | None
 ) -> tuple[Potential, Certificate]:
     price = price or PRICE
-    prior = classes.prior(index, sigma or _best_sigma(classes, index, price))
+    sigma, solution = (sigma, None) if sigma else _best_sigma(classes, index, price)
+    prior = classes.prior(index, sigma)
     taught = classes.dual(index, prior, price)
     repairs: list[Dual] = []
-    solution = None
     for round_number in range(MAX_ROUNDS):
         dual = joined(taught, *repairs)
         solution = solve(dual, solution)
@@ -144,16 +144,15 @@ def bare_cone(classes: Classes, index: int) -> tuple[Potential, Certificate]:
     return h, Certificate(region, cubes, 0, h.fingerprint)
 
 
-def _best_sigma(classes: Classes, index: int, price: float) -> float:
+def _best_sigma(classes: Classes, index: int, price: float) -> tuple[float, Solution | None]:
     """The width at which the optimum is lowest: too wide pays for slack, too narrow for a bumpy h."""
-    best, lowest = 0.0, np.inf
+    best: tuple[float, Solution | None] = 0.0, None
+    lowest = np.inf
     for step, share in enumerate(SIGMA_SHARES):
         prior = classes.prior(index, share * classes.grasps[index].length)
         dual = classes.dual(index, prior, price)
-        multipliers = solve_working_set(dual).multipliers
-        value = (objective(dual, multipliers) + 1e-6) * NARROWING_PRICE**step
+        solution = solve_working_set(dual, ceiling=lowest / NARROWING_PRICE**step)
+        value = (objective(dual, solution.multipliers) + 1e-6) * NARROWING_PRICE**step
         if value < lowest:
-            best, lowest = prior.sigma, value
-        elif not (multipliers == dual.upper).any():
-            break
+            best, lowest = (prior.sigma, solution), value
     return best

@@ -1,9 +1,11 @@
 """From takes to a model."""
 
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from math import isfinite
+from os import cpu_count
 
 from asvm_ros.demos.take import Take, check_alike
 from asvm_ros.errors import DemoError, TrainingError
@@ -56,15 +58,23 @@ def train(
             learn = partial(_seds, grasps, classes, objective)
         else:
             learn = partial(_default, guides, classes, SOLVERS[solver], sigma, C)
-    parts = []
-    for index, own in enumerate(grasps):
-        progress(f"learning {index + 1}/{len(grasps)}: {own.name}", index / len(grasps))
+
+    def fit(index: int, own: Samples) -> Grasp:
         try:
             nominal, h, certificate = learn(index)
         except TrainingError as error:
             raise TrainingError(f"grasp {own.name!r}: {error}") from error
         closing = fit_closing([take for take in takes if take.grasp == own.name])
-        parts.append(Grasp(own.name, h, nominal, own.orientation, own.paths, certificate, closing, fit_spread(own)))
+        return Grasp(own.name, h, nominal, own.orientation, own.paths, certificate, closing, fit_spread(own))
+
+    # Only the default method spends its time outside the GIL, and Ipopt is not safe in threads.
+    threads, parts = ThreadPoolExecutor(cpu_count() if (method, solver) == ("default", "working_set") else 1), []
+    try:
+        for index, fitting in enumerate([threads.submit(fit, *each) for each in enumerate(grasps)]):
+            progress(f"learning {index + 1}/{len(grasps)}: {grasps[index].name}", index / len(grasps))
+            parts.append(fitting.result())
+    finally:
+        threads.shutdown(cancel_futures=True)
     return Model(levelled(parts) if method == "default" else parts, dimension, takes[0].in_object_frame)
 
 

@@ -22,8 +22,11 @@ DAQP_SETTINGS = {
 }
 
 
-def solve_working_set(dual: Dual, start: Solution | None = None) -> Solution:
-    """`start` may be the solution from before constraints were appended."""
+def solve_working_set(dual: Dual, start: Solution | None = None, ceiling: float = np.inf) -> Solution:
+    """`start` may be the solution from before constraints were appended.
+
+    The objective only rises, so a caller that has no use for one above `ceiling` gets the first such iterate.
+    """
     multipliers, bias = np.zeros(len(dual.targets)), 0.0
     if start is not None:
         multipliers[: len(start.multipliers)], bias = start
@@ -34,10 +37,10 @@ def solve_working_set(dual: Dual, start: Solution | None = None) -> Solution:
         shortfall = dual.targets - response - bias * dual.functionals[VALUE]
         can_rise, can_fall = multipliers < dual.upper, multipliers > dual.lower
         violation = np.maximum(shortfall * can_rise, -shortfall * can_fall)
-        if round_number and violation.max() < TOLERANCE:
+        value = float((dual.targets - 0.5 * response) @ multipliers)
+        if value > ceiling or (round_number and violation.max() < TOLERANCE):
             return Solution(multipliers, bias)
         # A round that only moved the bias drops nothing, or the same few constraints would take turns for ever.
-        value = float((dual.targets - 0.5 * response) @ multipliers)
         if value > best + 1e-12:
             best, working = value, np.flatnonzero(can_rise & can_fall)
         violation[working] = 0.0

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from asvm_ros.skills.driver import Driver
 
 SHOWN_POINTS = 65
+UNITS = {"_m_s": "m/s", "_N_m": "N/m", "_mm": "mm", "_m": "m", "_s": "s", "_N": "N", "_deg": "°"}  # by suffix
 Lesson = TypeVar("Lesson")
 
 
@@ -73,6 +74,16 @@ def each_usable(
         except BadTake as error:
             left_out.append(error)
     return lessons
+
+
+def labelled(facts: dict[str, Any]) -> list[tuple[str, Any]]:
+    """A skill's facts, with names for people."""
+
+    def label(name: str) -> str:
+        suffix = next((suffix for suffix in UNITS if name.endswith(suffix)), "")
+        return name.removesuffix(suffix).replace("_", " ") + (f", {UNITS[suffix]}" if suffix else "")
+
+    return [(label(name), value) for name, value in facts.items()]
 
 
 def for_display(paths: list[Array]) -> Array:

@@ -44,7 +44,8 @@ def table(headings: Iterable[str], rows: Iterable[tuple[tuple[int, int, int], It
 def views(dimension: int, description: str, draw: Callable[[Any, Plane], None]) -> str:
     """One plot of a plane, or three of a space."""
     planes = [(0, 1)] if dimension == 2 else [(0, 1), (0, 2), (1, 2)]
-    figure = Figure(figsize=(8, 7) if len(planes) == 1 else (13, 4.4), layout="constrained")
+    figure = Figure(figsize=(8, 7) if len(planes) == 1 else (13, 4.4))
+    figure.subplots_adjust(left=0.1 if len(planes) == 1 else 0.06, right=0.99, bottom=0.11, top=0.98, wspace=0.25)
     for axes, plane in zip(figure.subplots(1, len(planes), squeeze=False)[0], planes, strict=True):
         draw(axes, plane)
     return image(figure, description)

@@ -3,14 +3,16 @@
 from typing import Any
 
 import numpy as np
+from matplotlib.collections import LineCollection
 from matplotlib.colors import ListedColormap
 
-from asvm_ros.arrays import Array
+from asvm_ros.arrays import Array, unit
 from asvm_ros.motion.kernel import CENTRE, VALUE
 from asvm_ros.motion.model import Model
 from asvm_ros.view.colours import grasp_colour
 
-GRID = 160
+GRID, SEED_EVERY = 160, 13  # points a side; between the starts of two streamlines
+STEPS, STEP = 120, 0.025  # of a streamline; of the border
 BORDER = 0.25  # of the takes' extent
 
 
@@ -37,11 +39,19 @@ def draw_field(axes: Any, model: Model, plane: tuple[int, int] = (0, 1), through
         origin="lower",
         interpolation="nearest",
     )
-    flow = model.velocity(points)
-    axes.streamplot(
-        across, up, flow[..., plane[0]], flow[..., plane[1]], color="0.45", linewidth=0.5, density=0.9, arrowsize=0.6
-    )
+    _draw_streamlines(axes, model, points[SEED_EVERY // 2 :: SEED_EVERY, SEED_EVERY // 2 :: SEED_EVERY], plane, border)
     axes.set(xlim=extent[:2], ylim=extent[2:])
+
+
+def _draw_streamlines(axes: Any, model: Model, seeds: Array, plane: tuple[int, int], border: float) -> None:
+    """All at once, in the field itself. Matplotlib's streamplot would take half a second a plot."""
+    lines, within = [seeds.reshape(-1, model.dimension)], np.isin(range(model.dimension), plane)
+    for _ in range(STEPS):
+        lines.append(lines[-1] + STEP * border * unit(model.velocity(lines[-1]) * within))
+    points = np.stack(lines, axis=1)[..., plane]
+    axes.add_collection(LineCollection(list(points), colors="0.5", linewidths=0.4))
+    arrows = {"angles": "xy", "pivot": "tip", "scale": 70, "width": 0.002, "headwidth": 6, "headlength": 8}
+    axes.quiver(*points[:, 3].T, *unit(points[:, 3] - points[:, 2]).T, color="0.45", headaxislength=7, **arrows)
 
 
 def draw_takes(axes: Any, model: Model, plane: tuple[int, int] = (0, 1)) -> None:

@@ -8,7 +8,7 @@ from asvm_ros.learning.audit import take_errors
 from asvm_ros.motion.grasp import Grasp
 from asvm_ros.motion.kernel import VALUE
 from asvm_ros.motion.model import Model
-from asvm_ros.skills.skill import Skill
+from asvm_ros.skills.skill import Skill, labelled
 from asvm_ros.view.colours import grasp_colour
 from asvm_ros.view.page import Plane, page, table, views
 from asvm_ros.view.plots import draw_field, draw_lines, draw_paths, draw_support_vectors, draw_takes
@@ -21,8 +21,9 @@ def report(model: Model | Skill, title: str) -> str:
 def _skill(skill: Skill) -> str:
     def draw(axes: Any, plane: Plane) -> None:
         draw_lines(axes, skill.takes, 0, plane)
+        axes.set_adjustable("datalim")  # or a straight path would leave a plot too narrow for its ticks
 
-    facts = ((grasp_colour(0), [name.replace("_", " "), value]) for name, value in skill.facts().items())
+    facts = ((grasp_colour(0), row) for row in labelled(skill.facts()))
     return f"""<p>The skill {skill.name}, from {len(skill.takes)} takes, in a fixed frame.</p>
 {table(["What was learned", ""], facts)}
 {views(3, "takes", draw)}
