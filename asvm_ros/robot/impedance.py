@@ -28,7 +28,7 @@ class Impedance:
 
     def __init__(self, kinematics: Kinematics) -> None:
         self._kinematics, self._base = kinematics, len(kinematics.robot.base_joints)
-        self._cancelled = CANCELLED * kinematics.rotor_inertias[self._base :]
+        self._cancelled = np.diag(CANCELLED * kinematics.rotor_inertias[self._base :])
         q = np.array([0.0] * self._base + list(kinematics.robot.home))
         self.begin(q, np.zeros((3, 3)))
         self.torques(q, 0 * q, IDENTITY, IDENTITY, STILL, STILL)  # compiles now, not in the loop
@@ -50,14 +50,14 @@ class Impedance:
     ) -> Array:
         """For a reference that has this pose, twist and acceleration. `load` is a wrench that is added."""
         base, twists = self._base, self._kinematics.joint_twists(q)
-        inertia = self._kinematics.inertia(q)[base:, base:] - np.diag(self._cancelled)
+        inertia = self._kinematics.inertia(q)[base:, base:] - self._cancelled
         error = displacement(tool, pose)
         arm = twists[:, base:].copy(), inertia, self._joints, q[base:], velocities[base:]
         torques, self.spring = _torques(*arm, tool, error, twist, acceleration, self.log_stiffness, self.load)
         before = velocities[base:] if self._smoothed is None else self._smoothed
         change = SMOOTHING * (velocities[base:] - before)
         self._smoothed = before + change
-        return np.array(torques + self._cancelled / PERIOD * change)
+        return np.array(torques + self._cancelled @ change / PERIOD)
 
 
 @compiled

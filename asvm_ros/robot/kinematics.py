@@ -25,6 +25,7 @@ class Kinematics:
         self.lower, self.upper = self.model.lowerPositionLimit.copy(), self.model.upperPositionLimit.copy()
         self.speed_limits = self.model.velocityLimit.copy()
         self.rotor_inertias = ROTOR_INERTIA * self.model.effortLimit
+        self._rotors = np.diag(self.rotor_inertias)
         self._data = self.model.createData()
         self._links = {frame.name: index for index, frame in enumerate(self.model.frames) if frame.type == pin.BODY}
         self._placements = list(self._data.oMi)  # views, which Pinocchio updates in place
@@ -57,8 +58,7 @@ class Kinematics:
 
     def inertia(self, q: Array) -> Array:
         """(n, n) of the joints, with the arm's rotors."""
-        upper = np.triu(pin.crba(self.model, self._data, q))
-        return np.array(upper + upper.T - np.diag(upper.diagonal() - self.rotor_inertias))
+        return pin.crba(self.model, self._data, q) + self._rotors
 
     def placements(self, joints: Sequence[int]) -> list[Any]:
         """Live views of some joints' SE3 in the world."""

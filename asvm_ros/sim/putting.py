@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
-from scipy.spatial.transform import Rotation
 
 from asvm_ros.arrays import Array, lengths, unit
 from asvm_ros.motion.poses import to_local, to_world
@@ -58,7 +57,7 @@ def _swing(ball: Array, speed: float, direction: float, length: float, time: flo
     """A pendulum's half period, after a short wait, with the ball at its lowest point."""
     along = -length * cos(min(max(time - 0.3, 0.0) * speed / length, pi))
     ahead, raised = along - BALL_RADIUS - green.CLUB_HEAD[0] / 2 + 0.02, green.CLUB_LENGTH + 0.2 * along**2
-    turn = Rotation.from_euler("xz", [pi, direction]).as_quat()
+    turn = [cos(direction / 2), sin(direction / 2), 0.0, 0.0]  # pointing down
     return np.append(ball[:3] + np.array([ahead * cos(direction), ahead * sin(direction), raised]), turn)
 
 
