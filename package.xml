@@ -36,6 +36,7 @@
   <!-- daqp, mcap, mujoco, numba, rosbags, viser and zstandard come from pip; the README has the line. -->
 
   <test_depend>python3-pytest</test_depend>
+  <test_depend>python3-pytest-xdist</test_depend>
 
   <export>
     <build_type>ament_python</build_type>

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from asvm_ros.learning.audit import find_traps
     from asvm_ros.learning.training import train
     from asvm_ros.motion.model import Model
-    from asvm_ros.motion.reacher import Reacher
+    from asvm_ros.robot.reacher import Reacher
     from asvm_ros.skills.ballistics import learn_ballistics
     from asvm_ros.skills.catalogue import load
     from asvm_ros.skills.flight import Flight
@@ -53,7 +53,7 @@ _MODULES = {
     "train": "learning.training",
     "Model": "motion.model",
     "load": "skills.catalogue",
-    "Reacher": "motion.reacher",
+    "Reacher": "robot.reacher",
     "learn_ballistics": "skills.ballistics",
     "teach": "skills.teaching",
     "Flight": "skills.flight",

@@ -37,6 +37,13 @@ def noise_of(positions: Array) -> float:
     return float(np.median(lengths(np.diff(positions, 3, axis=0)))) / 3 if len(positions) > 50 else 0.0
 
 
+def without_idle_ends(rows: Array, idle: float) -> slice:
+    """From the last sample before the rows first stray this far from the start, to the like at the end."""
+    first = np.argmax(lengths(rows - rows[0]) > idle)
+    after_last = len(rows) - np.argmax(lengths(rows[::-1] - rows[-1]) > idle)
+    return slice(max(int(first) - 1, 0), min(int(after_last) + 1, len(rows)))
+
+
 def interpolate(at: Array, knots: Array, rows: Array) -> Array:
     return np.column_stack([np.interp(at, knots, column) for column in rows.T])
 

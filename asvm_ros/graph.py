@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from asvm_ros.demos.options import Reading
 from asvm_ros.files import share
-from asvm_ros.sim.example import example_flights, example_model
+from asvm_ros.teachers.example import example_flights, example_model
 
 if TYPE_CHECKING:
     from asvm_ros.robot.kinematics import Kinematics

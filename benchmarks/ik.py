@@ -19,10 +19,10 @@ from asvm_ros.motion.poses import displacement
 from asvm_ros.robot.description import Robot
 from asvm_ros.robot.ik import InverseKinematics
 from asvm_ros.robot.kinematics import Kinematics
-from asvm_ros.sim.example import example_model
+from asvm_ros.scenarios.reaches import EPISODES, run_episodes
 from asvm_ros.sim.mujoco_model import build_model
-from asvm_ros.sim.reaches import EPISODES, run_episodes
 from asvm_ros.sim.simulation import Simulation
+from asvm_ros.teachers.example import example_model
 
 DT = 1e-3
 ROBOT = Robot()

@@ -19,9 +19,9 @@ import asvm_ros
 from asvm_ros import graph
 from asvm_ros.nodes.operator import operate
 from asvm_ros.processes import Graph, own_domain
-from asvm_ros.sim import SCENARIOS
+from asvm_ros.scenarios import SCENARIOS
 from asvm_ros.sim.simulation import Simulation
-from asvm_ros.sim.teacher import write_takes
+from asvm_ros.teachers.reach import write_takes
 from asvm_ros.view.playback import Playback
 
 ASVM = [sys.executable, str(Path(__file__).parents[1] / "asvm")]

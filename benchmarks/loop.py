@@ -27,9 +27,9 @@ from asvm_ros.nodes.simulator import Simulator
 from asvm_ros.nodes.wiring import Callback, Wiring
 from asvm_ros.processes import Graph, own_domain
 from asvm_ros.sim import things
-from asvm_ros.sim.example import example_model
-from asvm_ros.sim.teacher import write_takes
 from asvm_ros.startup import settle
+from asvm_ros.teachers.example import example_model
+from asvm_ros.teachers.reach import write_takes
 
 WARM_UP = 2000  # ticks
 

@@ -10,7 +10,7 @@ from asvm_ros import Take, read_demos
 from asvm_ros.arrays import Array, lengths
 from asvm_ros.demos.clean import clean
 from asvm_ros.demos.take import Recording
-from asvm_ros.sim.teacher import write_takes
+from asvm_ros.teachers.reach import write_takes
 
 CORNERS = np.array([[-1, -1], [-1, 1], [1, -1], [1, 1]])
 # Of the four linear systems: how fast each axis decays, and how much the flow turns.

@@ -12,7 +12,7 @@ from rosbags.typesys import Stores
 
 from asvm_ros.demos.storage import open_bag, typestore
 from asvm_ros.demos.write import POSE_TYPE
-from asvm_ros.sim.teacher import write_takes
+from asvm_ros.teachers.reach import write_takes
 
 IMAGE_TYPE, SIDE, SIZE = "sensor_msgs/msg/Image", 2000, 1e9
 READ = """import asvm_ros, sys, time

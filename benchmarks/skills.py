@@ -15,11 +15,12 @@ from gmr import GMM
 import asvm_ros
 from asvm_ros.learning.mixture import fit_mixture
 from asvm_ros.motion.mixture import Regression, components
-from asvm_ros.motion.reacher import Command
+from asvm_ros.robot.reacher import Command
+from asvm_ros.scenarios.scenario import scenario_named
 from asvm_ros.sim.loop import Loop
-from asvm_ros.sim.scenario import module_of, scenario_named
 from asvm_ros.skills import SKILLS
 from asvm_ros.skills.driver import Percept
+from asvm_ros.teachers.example import TAKES, example
 
 
 def mixture() -> None:
@@ -55,7 +56,7 @@ def steps(name: str) -> None:
 
 def teaching(name: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        module_of(name).write_takes(usual := Path(folder, "usual"))
+        usual = example(name) / TAKES
         for copy in range(10):
             shutil.copytree(usual, Path(folder, "many", str(copy)))
         many = seconds(lambda: asvm_ros.teach(name, Path(folder, "many")), repeat=1)

@@ -6,7 +6,7 @@ from launch.actions import DeclareLaunchArgument, OpaqueFunction, SetEnvironment
 from asvm_ros import graph
 from asvm_ros.launching import flag, launch_nodes, rviz_nodes, viewer_arguments
 from asvm_ros.robot.description import Robot
-from asvm_ros.sim.example import example_model
+from asvm_ros.teachers.example import example_model
 
 
 def nodes(context: LaunchContext) -> list:

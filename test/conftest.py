@@ -11,7 +11,7 @@ os.environ.pop("ROS_DOMAIN_ID", None)
 
 import asvm_ros
 from asvm_ros import processes, startup
-from asvm_ros.sim.example import MODEL, TAKES, example
+from asvm_ros.teachers.example import MODEL, TAKES, example
 
 startup.hurry()
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"

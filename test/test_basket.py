@@ -10,7 +10,7 @@ from asvm_ros import DemoError, load, teach
 from asvm_ros.arrays import lengths
 from asvm_ros.demos.options import Reading
 from asvm_ros.demos.read import read_recordings
-from asvm_ros.sim.scenario import scenario_named
+from asvm_ros.scenarios.scenario import scenario_named
 from asvm_ros.skills.basket import MAX_SPEED, SEARCHED, Basket
 
 

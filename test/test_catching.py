@@ -14,15 +14,15 @@ from asvm_ros.demos.read import read_recordings
 from asvm_ros.motion.poses import separation
 from asvm_ros.robot.description import Robot
 from asvm_ros.robot.kinematics import Kinematics
+from asvm_ros.scenarios.catching import example_kits, run_catches
 from asvm_ros.sim.camera import FAST_CAMERA, Feed
-from asvm_ros.sim.catching import example_kits, run_catches
-from asvm_ros.sim.example import example_flights
 from asvm_ros.sim.throws import ELSEWHERE, READY, ROUND, WAIT, draw_throw, setting_for
 from asvm_ros.sim.world import World
 from asvm_ros.skills.ballistics import fit_ballistics
 from asvm_ros.skills.catcher import Catcher
 from asvm_ros.skills.driver import Percept
 from asvm_ros.skills.flight import Lookout
+from asvm_ros.teachers.example import example_flights
 
 
 @pytest.fixture(scope="module")

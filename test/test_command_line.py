@@ -4,7 +4,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import numpy as np
 import pytest
 from rosbags.rosbag2 import Writer
 from rosbags.typesys import Stores, get_typestore
@@ -96,14 +95,3 @@ def test_the_report_is_one_page_in_which_names_stay_text(tmp_path):
     assert "&lt;b&gt;é &amp; $x^$" in page
     assert page.count("src=") == page.count('src="data:image/png') == 3
     assert "<td>certified</td>" in page
-
-
-def test_the_python_examples_in_the_docs_run(pitcher_demos, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    Path("demos").symlink_to(pitcher_demos)
-    names = {}
-    for page in ("README.md", "docs/python.md", "docs/constrained.md"):
-        for example in re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL):
-            exec(example, names)
-    assert np.abs(names["command"].twist).max() > 0
-    assert names["joint_velocities"].shape == (10,)

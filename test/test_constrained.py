@@ -10,20 +10,20 @@ from asvm_ros.motion.mixture import Regression
 from asvm_ros.robot.description import Robot
 from asvm_ros.robot.ik import InverseKinematics
 from asvm_ros.robot.kinematics import Kinematics
-from asvm_ros.sim import wiping
-from asvm_ros.sim.scenario import scenario_named
+from asvm_ros.scenarios.scenario import scenario_named
+from asvm_ros.teachers import wipe
 
 
 @pytest.fixture(scope="module")
 def wipe_file(tmp_path_factory):
-    wiping.write_takes(folder := tmp_path_factory.mktemp("wipe"), seed=3)
+    wipe.write_takes(folder := tmp_path_factory.mktemp("wipe"), seed=3)
     train(read_demos(folder)).save(folder / "wipe.npz")
     return str(folder / "wipe.npz")
 
 
 def test_the_variance_is_least_across_the_plane_of_the_takes(wipe_file):
     values, axes = np.linalg.eigh(Regression(load(wipe_file).parts[0].spread, 1)([0.2]).covariance)
-    assert abs(axes[:, 0] @ [-wiping.TILT, 0, 1]) > 1.01 and values[1] > 25 * values[0]
+    assert abs(axes[:, 0] @ [-wipe.TILT, 0, 1]) > 1.01 and values[1] > 25 * values[0]
     assert train([take("a", [[1, 0, 0], [0, 0, 0]])]).parts[0].spread is None
 
 

@@ -18,8 +18,8 @@ from asvm_ros.job import Job, train_to_file
 from asvm_ros.motion.poses import IDENTITY, compose, separation
 from asvm_ros.nodes.trainer import Trainer
 from asvm_ros.progress import silent
+from asvm_ros.scenarios.scenario import scenario_named
 from asvm_ros.sim import things
-from asvm_ros.sim.scenario import scenario_named
 from asvm_ros.sim.simulation import Simulation
 from asvm_ros.skills.corrector import Corrector
 from asvm_ros.skills.driver import Settings

@@ -7,9 +7,9 @@ from synthetic import motion
 from asvm_ros import Reacher, load, read_demos, train
 from asvm_ros.arrays import lengths
 from asvm_ros.motion.poses import IDENTITY, compose
+from asvm_ros.scenarios.episode import Episode
+from asvm_ros.scenarios.reaches import run_episodes
 from asvm_ros.sim import things
-from asvm_ros.sim.episode import Episode
-from asvm_ros.sim.reaches import run_episodes
 from asvm_ros.sim.simulation import Simulation
 
 

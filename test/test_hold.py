@@ -8,14 +8,15 @@ from rig import running
 from asvm_ros import load, teach
 from asvm_ros.demos.take import Recording
 from asvm_ros.motion.mixture import Regression
-from asvm_ros.sim import holding
+from asvm_ros.scenarios import holding
 from asvm_ros.sim.loop import Loop
 from asvm_ros.sim.sensors import Sensors
+from asvm_ros.sim.venues.hold import SETTING
 from asvm_ros.skills.hold import NORMAL, PRESSURE, Hold
 
 
 def test_the_fingers_feel_their_squeeze_and_which_way_they_face():
-    (loop := Loop(holding.SETTING)).run(0.3)
+    (loop := Loop(SETTING)).run(0.3)
     touch = np.mean([loop.sensors.touch() for _ in range(100)], axis=0)
     np.testing.assert_allclose(touch[:, PRESSURE], loop.world.data.actuator_force[-3:], atol=0.1)
     assert touch[:, PRESSURE].min() > 2
@@ -44,9 +45,9 @@ def test_posture_and_pressure_are_predicted_from_the_normals():
 
 
 def test_it_keeps_the_object_with_less_force_than_a_firm_fixed_grasp(taught):
-    skill, firm = load(taught("hold").file), Loop(replace(holding.SETTING, squeeze=0.003))
+    skill, firm = load(taught("hold").file), Loop(replace(SETTING, squeeze=0.003))
     for seed in range(3):
-        ours = holding.tussle(Loop(holding.SETTING), skill, np.random.default_rng([11, seed]))
+        ours = holding.tussle(Loop(SETTING), skill, np.random.default_rng([11, seed]))
         assert ours.succeeded and ours.force < 0.7 * holding.tussle(firm, None, np.random.default_rng([11, seed])).force
 
 

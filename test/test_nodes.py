@@ -19,8 +19,8 @@ from asvm_ros.nodes.markers import shape_marker
 from asvm_ros.nodes.messages import fill_pose
 from asvm_ros.nodes.trainer import Trainer
 from asvm_ros.nodes.viewer import Viewer
+from asvm_ros.scenarios.episode import nearest_grasp
 from asvm_ros.sim import things
-from asvm_ros.sim.episode import nearest_grasp
 
 
 @pytest.fixture

@@ -20,8 +20,8 @@ from asvm_ros.nodes.messages import fill_pose
 from asvm_ros.nodes.operator import operate
 from asvm_ros.nodes.wiring import Wiring
 from asvm_ros.robot.robot_file import load_robot
+from asvm_ros.scenarios.episode import nearest_grasp
 from asvm_ros.sim import things
-from asvm_ros.sim.episode import nearest_grasp
 
 UR5 = next(file.locate() for file in files("example-robot-data") if file.name == "ur5_robot.urdf")
 JOINTS = ["elbow_joint", "shoulder_lift_joint", "shoulder_pan_joint", "wrist_1_joint", "wrist_2_joint", "wrist_3_joint"]

@@ -15,15 +15,16 @@ from asvm_ros.motion.solids import BOX, Shape
 from asvm_ros.robot.description import Robot
 from asvm_ros.robot.impedance import Impedance
 from asvm_ros.robot.kinematics import Kinematics
-from asvm_ros.sim import pouring
+from asvm_ros.scenarios.scenario import scenario_named
 from asvm_ros.sim.loop import Loop
-from asvm_ros.sim.scenario import scenario_named
 from asvm_ros.sim.setting import Fixture, Setting
+from asvm_ros.sim.venues.pour import LEVEL, SETTING
 from asvm_ros.sim.world import World
 from asvm_ros.skills.pour import KNOTS, SOFT, STIFF
 from asvm_ros.skills.timing import twists_of
+from asvm_ros.teachers.pour import write_takes
 
-EMPTY_HANDED = Setting(posture=pouring.LEVEL)
+EMPTY_HANDED = Setting(posture=LEVEL)
 
 
 def on_springs(world, seconds, stiffness_at, shift=(0, 0, 0)):
@@ -40,7 +41,7 @@ def on_springs(world, seconds, stiffness_at, shift=(0, 0, 0)):
 
 
 def test_a_shake_softens_its_direction_at_its_stage_and_a_steady_push_softens_nothing(tmp_path):
-    pouring.write_takes(tmp_path, seed=1, shaken=(2,))
+    write_takes(tmp_path, seed=1, shaken=(2,))
     stiffnesses = np.exp(np.diagonal(teach("pour", tmp_path).log_stiffnesses(), 0, 1, 2))
     carrying, leant_on = stiffnesses[KNOTS // 10 : KNOTS // 2], stiffnesses[round(0.7 * KNOTS) :]
     assert carrying[:, 2].max() < 4 * SOFT and carrying[:, :2].min() > STIFF / 3
@@ -71,7 +72,7 @@ def test_a_stiffness_that_is_pumped_up_and_down_feeds_no_swing(rate):
 
 @pytest.mark.parametrize("stiffness", [SOFT, STIFF])
 def test_against_a_hard_table_it_comes_to_rest(stiffness):
-    below = Kinematics(Robot()).pose(pouring.LEVEL, "palm") * [1, 1, 1, 0, 0, 0, 0] - [0, 0, 0.14, 0, 0, 0, -1]
+    below = Kinematics(Robot()).pose(LEVEL, "palm") * [1, 1, 1, 0, 0, 0, 0] - [0, 0, 0.14, 0, 0, 0, -1]
     world = World(Robot(), replace(EMPTY_HANDED, fixtures=(Fixture(Shape(BOX, np.full(3, 0.2), below)),)))
     offsets = np.array(list(on_springs(world, 4.0, lambda time: [stiffness] * 3, (0, 0, -0.02 - 2 / stiffness))))
     assert world.in_contact and np.ptp(offsets[-500:, 2]) < 2e-4
@@ -121,7 +122,7 @@ def test_pauses_noise_and_more_than_half_a_turn_leave_the_path_as_taught(tmp_pat
 
 
 def test_training_neither_restarts_a_finished_run_nor_forgets_what_the_hand_holds(taught):
-    loop, skill = Loop(pouring.SETTING), load(taught("pour").file)
+    loop, skill = Loop(SETTING), load(taught("pour").file)
     loop.driver = skill.driver(loop.kinematics)
     assert loop.run(15.0, lambda: loop.command.status == "arrived")
     before, loop.driver, pose = loop.driver, skill.driver(loop.kinematics), loop.world.tool_pose

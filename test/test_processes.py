@@ -13,8 +13,8 @@ from asvm_ros.arrays import lengths
 from asvm_ros.nodes.operator import operate
 from asvm_ros.nodes.sampling import Sampler
 from asvm_ros.processes import Graph, own_domain
+from asvm_ros.scenarios.episode import nearest_grasp
 from asvm_ros.sim import things
-from asvm_ros.sim.episode import nearest_grasp
 
 
 def split_graph(model, leave_out=(), **parameters):

@@ -11,11 +11,12 @@ from asvm_ros.arrays import lengths
 from asvm_ros.demos.take import Recording
 from asvm_ros.errors import BadTake
 from asvm_ros.motion.poses import to_local
-from asvm_ros.sim import green, putting
+from asvm_ros.scenarios.scenario import scenario_named
+from asvm_ros.sim import green
 from asvm_ros.sim.loop import Loop
-from asvm_ros.sim.scenario import scenario_named
 from asvm_ros.skills.driver import Settings
 from asvm_ros.skills.shots import read_shot
+from asvm_ros.teachers import putt as teacher
 
 
 @pytest.fixture
@@ -72,13 +73,13 @@ def test_a_ball_that_is_far_off_or_lifted_or_in_the_hole_is_left_alone(loop, bal
 
 
 def test_a_shot_that_missed_is_left_out(taught, tmp_path, monkeypatch):
-    monkeypatch.setattr(putting, "LAUNCH", 2.0)
+    monkeypatch.setattr(teacher, "LAUNCH", 2.0)
     monkeypatch.setattr(green, "is_holed", lambda world: True)
-    putting.write_takes(shutil.copytree(taught("putt").demos, tmp_path / "demos") / "short", shots=1)
+    teacher.write_takes(shutil.copytree(taught("putt").demos, tmp_path / "demos") / "short", shots=1)
     with pytest.warns(LeftOutWarning, match=r"short/shot00: the ball ends \d+ cm from"):
         skill = teach("putt", tmp_path / "demos")
     hole = to_local(Loop(green.SETTING).percept.fixed_frame, tuple(green.HOLE[:3]))
-    assert len(skill.takes) == putting.SHOTS and lengths((skill.hole - hole)[:2]) < green.HOLE_RADIUS
+    assert len(skill.takes) == teacher.SHOTS and lengths((skill.hole - hole)[:2]) < green.HOLE_RADIUS
 
 
 def test_over_ros_it_holes_the_ball_and_goes_for_the_next(taught):

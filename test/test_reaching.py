@@ -16,10 +16,11 @@ from asvm_ros.robot.description import Robot
 from asvm_ros.robot.ik import InverseKinematics
 from asvm_ros.robot.kinematics import Kinematics
 from asvm_ros.robot.scout import Scout
-from asvm_ros.sim import disturbances, things
+from asvm_ros.scenarios import disturbances
+from asvm_ros.scenarios.episode import Episode
+from asvm_ros.scenarios.reaches import run_episodes, scenario
+from asvm_ros.sim import things
 from asvm_ros.sim.camera import POOR_CAMERA
-from asvm_ros.sim.episode import Episode
-from asvm_ros.sim.reaches import run_episodes, scenario
 from asvm_ros.sim.simulation import Simulation
 
 

@@ -14,7 +14,7 @@ from test_model_file import rewritten
 from asvm_ros import DemoError, LeftOutWarning, ModelError, TrainingError, load, teach
 from asvm_ros.demos.options import Reading
 from asvm_ros.demos.read import read_recordings
-from asvm_ros.sim.scenario import scenario_named
+from asvm_ros.scenarios.scenario import scenario_named
 from asvm_ros.skills import SKILLS
 
 pytestmark = pytest.mark.parametrize("name", SKILLS)

@@ -19,7 +19,7 @@ def run(options: Namespace) -> int:
         TemporaryDirectory() as folder,
         Graph(graph.simulation(None, not options.headless, options.port)) as running,
     ):
-        from asvm_ros.cli.show import perform  # slow to import, so it loads while the graph starts
+        from asvm_ros.cli.demo_script import perform  # slow to import, so it loads while the graph starts
 
         lifted = perform(running, Path(folder), options)
         if not options.headless:

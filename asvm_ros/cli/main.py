@@ -13,7 +13,7 @@ from typing import Any
 from asvm_ros.cli.reading import add_reading_arguments
 from asvm_ros.errors import AsvmError
 from asvm_ros.graph import RECORDED_TOPICS
-from asvm_ros.sim import SCENARIOS
+from asvm_ros.scenarios import SCENARIOS
 from asvm_ros.skills import SKILLS
 from asvm_ros.startup import hurry
 

@@ -9,8 +9,8 @@ from contextlib import contextmanager, nullcontext, redirect_stdout
 from typing import Any
 
 from asvm_ros.cli.output import say, table
+from asvm_ros.scenarios.scenario import scenario_named
 from asvm_ros.sim.loop import Watch
-from asvm_ros.sim.scenario import scenario_named
 
 
 def run(options: Namespace) -> int:

@@ -9,7 +9,7 @@ from asvm_ros import graph
 from asvm_ros.cli.output import say
 from asvm_ros.errors import RobotError
 from asvm_ros.processes import Graph, own_domain
-from asvm_ros.sim.example import example_model
+from asvm_ros.teachers.example import example_model
 
 
 def run(options: Namespace) -> int:

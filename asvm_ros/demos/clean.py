@@ -4,7 +4,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d, median_filter, uniform_filter1d
 from scipy.spatial.transform import Rotation
 
-from asvm_ros.arrays import Array, interpolate, lengths, noise_of, signed_like
+from asvm_ros.arrays import Array, interpolate, lengths, noise_of, signed_like, without_idle_ends
 from asvm_ros.demos.glitches import JUMP_SHARE, repeats, spikes
 from asvm_ros.demos.take import Recording, Take
 from asvm_ros.errors import BadTake, DemoError
@@ -35,7 +35,7 @@ def clean(recording: Recording, grasp: str) -> Take:
         raise BadTake(f"{recording.source}: the hand never moves (it stays within {1e3 * extent:.1f} mm)")
 
     window = min(round(STEADYING / np.median(np.diff(times))), len(times)) if 8 * noise > IDLE_SHARE * extent else 1
-    moving = _moving_part(uniform_filter1d(positions, max(window, 1), axis=0), max(IDLE_SHARE * extent, 4 * noise))
+    moving = without_idle_ends(uniform_filter1d(positions, max(window, 1), axis=0), max(IDLE_SHARE * extent, 4 * noise))
     if moving.stop - moving.start < MIN_SAMPLES:
         raise BadTake(f"{recording.source}: the motion lasts fewer than {MIN_SAMPLES} samples")
     notes.append(f"idle for {times[moving.start]:.1f} s before and {times[-1] - times[moving.stop - 1]:.1f} s after")
@@ -93,12 +93,6 @@ def usable_samples(recording: Recording) -> Recording:
 def _running_median(positions: Array) -> Array:
     """It leaves steady motion as it is, and removes small outliers."""
     return median_filter(positions, size=(5 if len(positions) > 100 else 3, 1), mode="nearest")
-
-
-def _moving_part(positions: Array, idle: float) -> slice:
-    first = np.argmax(lengths(positions - positions[0]) > idle)
-    after_last = len(positions) - np.argmax(lengths(positions[::-1] - positions[-1]) > idle)
-    return slice(max(int(first) - 1, 0), min(int(after_last) + 1, len(positions)))
 
 
 def _with_gaps_restored(times: Array, path: Array, extent: float, notes: list[str]) -> Array:

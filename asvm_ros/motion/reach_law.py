@@ -11,7 +11,7 @@ from asvm_ros.motion.vectors import ZERO, Vector, capped, cross, dot, minus, nor
 
 # Columns of the table of grasps: the pose in the object's frame (a NaN quaternion if none was taught), the unit
 # vector back along the takes, whether the user allows it, and how far from it the robot got stuck, if it did.
-GRASP_POSE, WAY_BACK, ALLOWED, MISSED_BY, GRASP_COLUMNS = 0, 7, 10, 11, 12
+GRASP_POSE, WAY_BACK, ALLOWED, MISSED_BY = 0, 7, 10, 11
 # Entries of the settings. The waypoint is NaN unless the robot is on a detour.
 SPEED_SCALE, HAND_LENGTH, HAND_RADIUS, LOW_CORNER, HIGH_CORNER, WAYPOINT = 0, 1, 2, 3, 6, 9
 

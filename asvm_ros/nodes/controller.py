@@ -16,7 +16,6 @@ from asvm_ros.errors import AsvmError
 from asvm_ros.graph import OBJECT_IN_WORLD
 from asvm_ros.motion.hand import HOLDING
 from asvm_ros.motion.poses import STILL
-from asvm_ros.motion.reacher import Command
 from asvm_ros.nodes.health import Health
 from asvm_ros.nodes.lessons import Lessons
 from asvm_ros.nodes.messages import fill_pose, fill_twist
@@ -25,6 +24,7 @@ from asvm_ros.nodes.repertoire import Repertoire
 from asvm_ros.nodes.senses import MAX_INTERVAL, Senses
 from asvm_ros.nodes.wiring import LATCHED, Callback, Latch, Wiring
 from asvm_ros.robot.description import TORQUE_TOPIC
+from asvm_ros.robot.reacher import Command
 from asvm_ros.skills.driver import Driver, moving
 from asvm_ros.stamps import stamp
 

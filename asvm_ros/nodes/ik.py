@@ -43,7 +43,7 @@ class Ik(Node):
         wiring.subscribe(self, TwistStamped, "cmd_twist", self._health.guarded("cmd_twist", self._on_twist))
         if senses is None:
             self.create_subscription(String, "hand", self._on_hand, LATCHED)
-        self._weighed_at = -inf
+        self._weighed_at: float | None = None
         if fixed(self, "variance_weighted", False):
             wiring.subscribe(self, Float64MultiArray, VARIANCE, self._health.guarded(VARIANCE, self._on_variance))
         self.create_timer(BRAKE_PERIOD, self._check)
@@ -82,8 +82,9 @@ class Ik(Node):
 
     def _check(self) -> None:
         now = self._senses.now()
-        if abs(now - self._weighed_at) > VARIANCE_TIMEOUT:
+        if self._weighed_at is not None and abs(now - self._weighed_at) > VARIANCE_TIMEOUT:
             self._solver.weigh(None)
+            self._weighed_at = None
         if abs(now - self._driven_at) > self._twist_timeout:
             self._brake(now)
 

@@ -10,7 +10,6 @@ from asvm_ros.errors import ModelError
 from asvm_ros.graph import CORRECTION, VARIANCE
 from asvm_ros.nodes.paths import path_message
 from asvm_ros.nodes.wiring import RELIABLE, Wiring
-from asvm_ros.skills.corrector import Corrector
 from asvm_ros.skills.driver import Driver, Percept
 
 
@@ -26,9 +25,9 @@ class Lessons:
     def pass_on(self, driver: Driver, percept: Percept, model_path: str) -> None:
         if self._variance.get_subscription_count() and (variance := driver.variance(percept)) is not None:
             self._variance.publish(Float64MultiArray(data=variance.ravel().tolist()))
-        if isinstance(driver, Corrector) and driver.correction:
-            (grasp, times, poses), driver.correction = driver.correction, None
-            frame = "object" if driver.model.in_object_frame else "fixed_frame"
+        if driver.correction:
+            (grasp, times, poses, in_object_frame), driver.correction = driver.correction, None
+            frame = "object" if in_object_frame else "fixed_frame"
             self._corrections.publish(path_message(f"{frame}/{grasp}", times, poses))
         if driver.learned:
             learned, driver.learned = driver.learned, None

@@ -8,10 +8,10 @@ from rclpy.node import Node
 import asvm_ros
 from asvm_ros.errors import ModelError, RobotError
 from asvm_ros.motion.model import Model
-from asvm_ros.motion.reacher import compile_tick
 from asvm_ros.nodes.parameters import checked, fixed
 from asvm_ros.robot.ik_law import MAX_GOAL
 from asvm_ros.robot.kinematics import Kinematics
+from asvm_ros.robot.reacher import compile_tick
 from asvm_ros.skills.catalogue import load_for_robot
 from asvm_ros.skills.catcher import Catcher
 from asvm_ros.skills.corrector import Corrector

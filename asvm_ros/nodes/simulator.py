@@ -34,10 +34,10 @@ from asvm_ros.sim.attendant import Attendant
 from asvm_ros.sim.camera import Feed
 from asvm_ros.sim.guidance import Guidance
 from asvm_ros.sim.mujoco_model import TIMESTEP
-from asvm_ros.sim.scenario import module_of
 from asvm_ros.sim.sensors import Sensors
 from asvm_ros.sim.setting import EMPTY, TABLE, Setting
 from asvm_ros.sim.throws import Thrower, setting_for
+from asvm_ros.sim.venues import venue_of
 from asvm_ros.sim.world import World
 from asvm_ros.skills import SKILLS
 from asvm_ros.skills.driver import NUDGE, SUCCESS, TOUCH
@@ -196,7 +196,7 @@ def _scene(node: Node) -> tuple[Setting, type[Attendant]]:
         choice(node, "skill", SKILLS),
     )
     if skill:
-        return module_of(skill).SETTING, module_of(skill).ATTENDANT
+        return venue_of(skill).SETTING, venue_of(skill).ATTENDANT
     if thrown:
         return setting_for(things.THINGS[thrown]), Thrower
     return TABLE if pitcher else EMPTY, Attendant

@@ -23,6 +23,7 @@ from asvm_ros.nodes.parameters import choice, fixed
 from asvm_ros.nodes.sampling import SampledWiring
 from asvm_ros.nodes.senses import Senses
 from asvm_ros.nodes.wiring import LATCHED, Latch
+from asvm_ros.sim.venues import venue_of
 from asvm_ros.skills import SKILLS
 from asvm_ros.skills.catalogue import load_for_robot
 from asvm_ros.view.figure import Figure
@@ -57,9 +58,7 @@ class Viewer(Node):
         self._pushes = self.create_publisher(WrenchStamped, "sim/push", 1)
         self._skill, self._club = choice(self, "skill", SKILLS), list[Shape]()
         if self._skill and not self.get_parameter("robot").value:
-            from asvm_ros.sim.scenario import module_of  # a real robot needs no MuJoCo
-
-            self._club = [fixture.shape for fixture in module_of(self._skill).SETTING.club]
+            self._club = [fixture.shape for fixture in venue_of(self._skill).SETTING.club]
         self._browser, pushable = None, fixed(self, "pushable", False)
         port, draggable = fixed(self, "port", 8080), fixed(self, "draggable", True)
         if fixed(self, "browser", True):

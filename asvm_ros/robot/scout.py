@@ -2,11 +2,11 @@
 
 from asvm_ros.arrays import Array
 from asvm_ros.motion.poses import IDENTITY, displacement
-from asvm_ros.motion.reacher import Command, Reacher
 from asvm_ros.motion.scene import Snapshot
 from asvm_ros.motion.stall import travel
 from asvm_ros.robot.ik import InverseKinematics
 from asvm_ros.robot.kinematics import Kinematics
+from asvm_ros.robot.reacher import Command, Reacher
 
 STEP, STEPS, TICKS_PER_STEP = 0.03, 300, 2  # s of imagined motion; at most; of the real loop
 MOVED = 0.03  # m of the object's travel, after which the last answer no longer counts

@@ -1,16 +1,1 @@
-"""The MuJoCo world, synthetic teachers, and seeded scenarios."""
-
-# The module of each.
-SCENARIOS = {
-    "reach": "reaches",
-    "switch": "reaches",
-    "obstacles": "reaches",
-    "grasp": "reaches",
-    "catch": "catching",
-    "putt": "putting",
-    "constrained": "wiping",
-    "pour": "pouring",
-    "correct": "correcting",
-    "hold": "holding",
-    "basket": "lobbing",
-}
+"""The MuJoCo world, and the control loop in it."""

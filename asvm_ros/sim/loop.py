@@ -9,12 +9,12 @@ from asvm_ros.arrays import Array
 from asvm_ros.motion.hand import HOLDING
 from asvm_ros.motion.model import Model
 from asvm_ros.motion.poses import STILL, compose
-from asvm_ros.motion.reacher import Command
 from asvm_ros.motion.scene import Scene
 from asvm_ros.motion.solids import Shape
 from asvm_ros.robot.description import Robot
 from asvm_ros.robot.ik import InverseKinematics
 from asvm_ros.robot.kinematics import Kinematics
+from asvm_ros.robot.reacher import Command
 from asvm_ros.sim.camera import Camera, Feed
 from asvm_ros.sim.mujoco_model import TIMESTEP
 from asvm_ros.sim.sensors import Sensors

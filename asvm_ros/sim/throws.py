@@ -1,7 +1,6 @@
 """Objects dropped and tossed at the waiting robot, as config/throws.yaml has them."""
 
 from functools import cache
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,13 +9,11 @@ from numpy.random import Generator
 from scipy.spatial.transform import Rotation
 
 from asvm_ros.arrays import Array, unit
-from asvm_ros.demos.write import write_bag
 from asvm_ros.files import share
 from asvm_ros.robot.description import Robot
 from asvm_ros.robot.kinematics import Kinematics
 from asvm_ros.sim.attendant import Attendant
-from asvm_ros.sim.camera import FAST_CAMERA, Feed
-from asvm_ros.sim.mujoco_model import TIMESTEP
+from asvm_ros.sim.camera import FAST_CAMERA
 from asvm_ros.sim.setting import Setting
 from asvm_ros.sim.things import Thing
 from asvm_ros.sim.world import World
@@ -81,19 +78,3 @@ class Thrower(Attendant):
         elif self._ticks % ROUND == WAIT:
             self._world.let_object_go(self._throw.twist)
         self._ticks += 1
-
-
-def write_flights(folder: Path, thing: Thing, count: int = 12) -> None:
-    """Synthetic bags of free flights, as the camera sees them."""
-    world, rng = World(Robot(), setting_for(thing)), np.random.default_rng(1)
-    for number in range(count):
-        throw = draw_throw(rng)
-        world.reset(READY, throw.pose + ELSEWHERE)
-        world.let_object_go(throw.twist)
-        feed, seen = Feed[Array](FAST_CAMERA, number), []
-        for tick in range(round(1e3 * throw.seconds) + 100):
-            seen.append(feed.frame(tick, lambda: world.object_pose))
-            world.step()
-        ticks, poses = zip(*filter(None, seen), strict=True)
-        topics = {f"/{thing.name}": (1 + TIMESTEP * np.array(ticks), np.array([feed.noisy(pose) for pose in poses]))}
-        write_bag(folder / f"flight{number:02d}", topics)

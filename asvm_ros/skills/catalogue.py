@@ -11,7 +11,7 @@ from asvm_ros.errors import ModelError, TrainingError
 from asvm_ros.motion.archive import Header, read_archive
 from asvm_ros.motion.model import Model, warn_unless_certified
 from asvm_ros.motion.model_file import parse_model
-from asvm_ros.motion.reacher import check_for_robot
+from asvm_ros.robot.reacher import check_for_robot
 from asvm_ros.skills import SKILLS
 from asvm_ros.skills.skill import Skill
 

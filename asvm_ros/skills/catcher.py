@@ -8,8 +8,8 @@ from asvm_ros.arrays import Array
 from asvm_ros.errors import ModelError
 from asvm_ros.motion.model import Model
 from asvm_ros.motion.poses import IDENTITY, STILL, displacement, to_world
-from asvm_ros.motion.reacher import Command
 from asvm_ros.robot.kinematics import Kinematics
+from asvm_ros.robot.reacher import Command
 from asvm_ros.skills import catch_law
 from asvm_ros.skills.catch_law import ALLOWED, POSITION, SPEED, VELOCITY
 from asvm_ros.skills.driver import OBJECT, Driver, Percept, Settings

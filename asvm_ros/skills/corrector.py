@@ -1,7 +1,6 @@
 """Reaching, with nudges that shift the motion, and add up to a corrected take (Argall, Sauser and Billard)."""
 
 from math import dist, radians
-from typing import NamedTuple
 
 import numpy as np
 
@@ -19,11 +18,11 @@ from asvm_ros.motion.poses import (
     rotated,
     to_local,
 )
-from asvm_ros.motion.reacher import Command
 from asvm_ros.motion.scene import Snapshot
 from asvm_ros.motion.vectors import capped, direction, norm, plus, store, vector_at
 from asvm_ros.robot.kinematics import Kinematics
-from asvm_ros.skills.driver import NUDGE, Driver, Percept, Settings
+from asvm_ros.robot.reacher import Command
+from asvm_ros.skills.driver import NUDGE, Correction, Driver, Percept, Settings
 from asvm_ros.skills.reaching import Reaching
 
 # For force, then torque: what counts as no nudge; the speed that each unit beyond gives; its top; the greatest offset.
@@ -33,19 +32,12 @@ LOG_STEP, TAIL = 0.005, 0.12  # m between two samples of a run; m from the grasp
 LEAST_CORRECTION, TAKE_POINTS = 5e-4, 60  # m or rad
 
 
-class Correction(NamedTuple):
-    grasp: str
-    times: Array  # (P,) s
-    poses: Array  # (P, 7) in the model's frame
-
-
 class Corrector(Reaching):
-    """The hand stays open, and the nudged grasp stays chosen. Whoever takes `correction` is to set it to None."""
+    """The hand stays open, and the nudged grasp stays chosen."""
 
     def __init__(self, model: Model, kinematics: Kinematics) -> None:
         super().__init__(model, kinematics)
         self.needs = (*self.needs, NUDGE)
-        self.correction: Correction | None = None
         self._settings, self._offset = Settings(), np.zeros(6)  # the grasp's shift and turn, in the model's frame
         self._start_run()
         _yield_to(STILL, IDENTITY, 0.0, self._offset)  # compiles now, not in the loop
@@ -119,7 +111,7 @@ class Corrector(Reaching):
         positions = interpolate(along[-1] * minimum_jerk(phase.clip(0, 1)), along, path)
         turned = np.zeros(4) if part.orientation is None else advanced(part.pose, self._offset, 1.0)[3:]
         poses = np.hstack([positions, np.tile(turned, (TAKE_POINTS, 1))])
-        return Correction(part.name, phase * along[-1] / speed, poses)
+        return Correction(part.name, phase * along[-1] / speed, poses, self.model.in_object_frame)
 
 
 @compiled

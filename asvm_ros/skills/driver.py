@@ -11,8 +11,8 @@ from asvm_ros.arrays import Array
 from asvm_ros.demos import roles
 from asvm_ros.errors import RobotError
 from asvm_ros.motion.poses import IDENTITY, STILL
-from asvm_ros.motion.reacher import Command
 from asvm_ros.motion.scene import Scene
+from asvm_ros.robot.reacher import Command
 
 if TYPE_CHECKING:
     from asvm_ros.skills.skill import Skill
@@ -54,11 +54,21 @@ class Settings(NamedTuple):
     shot: tuple[float, float] = (0.0, 0.0)  # m/s and rad of a hit; with no speed, as learned
 
 
+class Correction(NamedTuple):
+    """A run as the teacher's nudges would have it."""
+
+    grasp: str
+    times: Array  # (P,) s
+    poses: Array  # (P, 7) in the model's frame
+    in_object_frame: bool
+
+
 class Driver:
     needs: tuple[str, ...] = ()
     grasps: Sequence[str] = ()  # the names for a command's index
     stage: float | None = None  # how far a run has come, for skills that learn from their own runs
     learned: "Skill | None" = None  # what the driver has made of its skill; whoever saves it sets this to None
+    correction: Correction | None = None  # the same, for whoever passes it to the trainer
     certified = True  # or it follows a field that may have a trap
     _speed_scale = 1.0
 

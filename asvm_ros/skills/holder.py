@@ -9,9 +9,9 @@ from asvm_ros.compiled import compiled
 from asvm_ros.errors import RobotError
 from asvm_ros.motion.mixture import Regression
 from asvm_ros.motion.poses import STILL
-from asvm_ros.motion.reacher import Command
 from asvm_ros.robot.kinematics import Kinematics
 from asvm_ros.robot.least_squares import factor, inner, solve
+from asvm_ros.robot.reacher import Command
 from asvm_ros.skills.driver import BEFORE_THE_RUN, TOUCH, UNCHANGED, Driver, Percept
 from asvm_ros.skills.hold import CONTACT, NORMAL, POSITION, PRESSURE, Hold
 from asvm_ros.skills.timing import at

@@ -6,10 +6,10 @@ from asvm_ros.arrays import minimum_jerk
 from asvm_ros.errors import RobotError
 from asvm_ros.motion.poses import IDENTITY, STILL, compose, turned
 from asvm_ros.motion.reach_law import approach
-from asvm_ros.motion.reacher import Command
 from asvm_ros.motion.transit import go_to, tracking
 from asvm_ros.motion.vectors import ZERO
 from asvm_ros.robot.kinematics import Kinematics
+from asvm_ros.robot.reacher import Command
 from asvm_ros.skills.basket import KNOTS, Basket
 from asvm_ros.skills.driver import SUCCESS, TRANSIT_SPEED, Driver, Percept, is_there, moving
 from asvm_ros.skills.timing import at, poses_of, twists_of

@@ -8,10 +8,10 @@ import pinocchio as pin
 from asvm_ros.arrays import Array, lengths
 from asvm_ros.errors import RobotError
 from asvm_ros.motion.poses import IDENTITY, STILL, compose
-from asvm_ros.motion.reacher import Command
 from asvm_ros.motion.transit import go_to
 from asvm_ros.robot.impedance import Impedance
 from asvm_ros.robot.kinematics import Kinematics
+from asvm_ros.robot.reacher import Command
 from asvm_ros.skills.driver import (
     BEFORE_THE_RUN,
     TRANSIT_SPEED,

@@ -10,10 +10,10 @@ from asvm_ros.compiled import compiled
 from asvm_ros.motion.mixture import Regression
 from asvm_ros.motion.poses import IDENTITY, STILL, compose, quaternion_at, rotated, to_local, turn_between
 from asvm_ros.motion.reach_law import approach
-from asvm_ros.motion.reacher import Command
 from asvm_ros.motion.transit import go_to
 from asvm_ros.motion.vectors import ZERO, Vector, scaled
 from asvm_ros.robot.kinematics import Kinematics
+from asvm_ros.robot.reacher import Command
 from asvm_ros.skills.driver import OBJECT, TRANSIT_SPEED, Driver, Percept, Settings, is_there, moving
 from asvm_ros.skills.putt import HOLE_RADIUS, Putt, situation
 from asvm_ros.skills.shots import RESTING_TIME, RESTING_WITHIN

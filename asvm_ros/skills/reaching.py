@@ -10,9 +10,9 @@ from asvm_ros.motion.hand import Hand
 from asvm_ros.motion.mixture import Regression
 from asvm_ros.motion.model import Model
 from asvm_ros.motion.poses import to_world
-from asvm_ros.motion.reacher import Command, Reacher
 from asvm_ros.motion.scene import Snapshot
 from asvm_ros.robot.kinematics import Kinematics
+from asvm_ros.robot.reacher import Command, Reacher
 from asvm_ros.robot.scout import Scout
 from asvm_ros.skills.driver import OBJECT, Driver, Percept, Settings
 

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.ndimage import uniform_filter1d
 from scipy.spatial.transform import Rotation
 
-from asvm_ros.arrays import Array, interpolate, lengths, noise_of, unit
+from asvm_ros.arrays import Array, interpolate, lengths, noise_of, unit, without_idle_ends
 from asvm_ros.demos.take import Recording
 from asvm_ros.errors import BadTake
 from asvm_ros.motion.stall import TURN_LENGTH
@@ -53,10 +53,9 @@ def steadied(times: Array, rows: Array) -> Array:
 
 def moving_part(recording: Recording) -> slice:
     rows = steadied(recording.times, coordinates(recording.poses, recording.poses[0, 3:]) * AS_LENGTHS)
-    from_start, from_end = lengths(rows - rows[0]), lengths(rows - rows[-1])
-    if from_start.max() < LEAST_MOTION:
+    if lengths(rows - rows[0]).max() < LEAST_MOTION:
         raise BadTake(f"{recording.source}: the hand never moves")
-    return slice(max(int(np.argmax(from_start > IDLE)) - 1, 0), int(np.flatnonzero(from_end > IDLE)[-1]) + 2)
+    return without_idle_ends(rows, IDLE)
 
 
 def at(table: Array, place: float) -> Array:

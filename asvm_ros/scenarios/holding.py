@@ -1,9 +1,8 @@
-"""The scenario `hold`: a person moves the object in the robot's hand. Also the synthetic teacher, who does the same."""
+"""The scenario `hold`: a person moves the object in the robot's hand."""
 
 from bisect import bisect_left
 from dataclasses import replace
 from functools import partial
-from math import radians
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
@@ -11,30 +10,22 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from asvm_ros.arrays import Array, lengths, minimum_jerk
-from asvm_ros.motion.poses import compose, displacement, inverse_pose, quaternion_at, rotated
-from asvm_ros.sim import pouring
-from asvm_ros.sim.attendant import Attendant
-from asvm_ros.sim.batches import success_rates
-from asvm_ros.sim.example import skill_for_scenario
-from asvm_ros.sim.guidance import soften_fingers
+from asvm_ros.arrays import lengths
+from asvm_ros.motion.poses import compose, inverse_pose, quaternion_at, rotated
+from asvm_ros.scenarios.batches import success_rates
+from asvm_ros.scenarios.scenario import Scenario
 from asvm_ros.sim.loop import Idle, Loop, Watch
-from asvm_ros.sim.mujoco_model import TIMESTEP
-from asvm_ros.sim.scenario import Scenario
-from asvm_ros.sim.tape import Tape
 from asvm_ros.sim.things import PITCHER
-from asvm_ros.skills.hold import PRESSURE, Hold
+from asvm_ros.sim.venues.hold import SETTING
+from asvm_ros.skills.hold import Hold
 from asvm_ros.skills.holder import Holder
 from asvm_ros.skills.teaching import teach
+from asvm_ros.teachers.example import skill_for_scenario
+from asvm_ros.teachers.hold import ROUNDS, SHIFT, SHIFTING, TWIST, move_object, teach_a_round
 
-SETTING = replace(pouring.SETTING, touch=True, squeeze=0.0015)
 SECOND = replace(SETTING, thing=PITCHER.resized(0.7, 0.7), grip=0.032)
-ATTENDANT = Attendant
-# The person's grip is a spring across the fingers, and one about the hand's axis; along the other axes it only tugs.
-SHIFTING, TWISTING = (1000.0, 10.0), (2.0, 0.02)  # N/m and N·s/m; N·m/rad and N·m·s/rad
-SHIFT, TWIST, TUG, SECONDS = 0.015, radians(15), 5.0, (0.5, 1.0)  # m, rad and N at most; s of a move
+TUG, SECONDS = 5.0, (0.5, 1.0)  # N at most; s of a move
 MOVES, SLIPPED = 3, 0.02  # in an episode; m along the fingers' faces, beyond which the object counts as lost
-ROUNDS = (0.5, 1.0)  # shares of SHIFT and TWIST that each round of teaching goes to
 SQUEEZES = np.arange(1, 21) * 0.00025  # m, of the fixed grasps that are tried
 GENTLE, CREEP = 3.0, 0.01  # N; m/s
 
@@ -45,51 +36,6 @@ class Tussle(NamedTuple):
     force: float  # N, the peak on any finger
 
 
-def _move(loop: Loop, goals: Array, seconds: Array) -> float:
-    """Through rows of shift, twist and two tugs, and back; then the person lets go. Returns the peak finger force."""
-    world, peak = loop.world, 0.0
-    rest, axes = world.object_pose, np.array([rotated(quaternion_at(world.tool_pose, 3), tuple(e)) for e in np.eye(3)])
-    stations, before = np.vstack([np.zeros(4), goals, np.zeros(4)]), np.zeros(2)
-    for start, goal, time in zip(stations[:-1], stations[1:], seconds, strict=True):
-        for wanted in start + minimum_jerk(np.linspace(0, 1, round(time / TIMESTEP)))[:, None] * (goal - start):
-            moved = displacement(rest, world.object_pose)
-            stretch = wanted[:2] - (moved[:3] @ axes[1], moved[3:] @ axes[2])
-            (shift, twist), (shifting, twisting), before = stretch, (stretch - before) / TIMESTEP, stretch
-            force = (wanted[2], SHIFTING[0] * shift + SHIFTING[1] * shifting, wanted[3]) @ axes
-            world.push_object(force, (TWISTING[0] * twist + TWISTING[1] * twisting) * axes[2])
-            loop.tick()
-            peak = max(peak, loop.sensors.true_touch()[:, PRESSURE].max())
-    world.push_object(np.zeros(3), np.zeros(3))
-    return peak
-
-
-def teach_a_round(loop: Loop, folder: Path, share: float, reuse: Path | str = "") -> float:
-    """The teacher takes the object round a range's edge, and the robot replays that. Returns the teacher's time."""
-    corners = share * np.array([[1, 0], [1, 1], [-1, 1], [-1, -1], [1, -1], [0, 1], [0, -1]]) * [SHIFT, TWIST]
-    goals = np.hstack([corners, 0 * corners])[: len(corners) * bool(share)]
-    loop.driver, number = Idle(), len(list(folder.glob("*")))
-    loop.reset()
-    loop.watch = lambda loop: soften_fingers(loop.world)
-    loop.run(0.2)
-    tape, seconds = Tape(loop), np.ones(len(goals) + 1)
-    _move(loop, goals, seconds)
-    tape.save(folder / f"take{number:02d}")
-    loop.watch, skill = None, teach("hold", folder, reuse=reuse)
-    if len(skill.postures):
-        loop.driver = Holder(skill, loop.kinematics)
-        loop.reset()
-        tape = Tape(loop)
-        loop.run(60.0, lambda: loop.command.status == "arrived")
-        tape.save(folder / f"take{number + 1:02d}")
-    return float(seconds.sum())
-
-
-def write_takes(folder: Path) -> None:
-    loop = Loop(SETTING)
-    for share in ROUNDS:
-        teach_a_round(loop, folder, share)
-
-
 def tussle(loop: Loop, skill: Hold | None, rng: Generator) -> Tussle:
     """With no skill, the fingers keep the setting's squeeze."""
     loop.driver, world = Holder(skill, loop.kinematics) if skill else Idle(), loop.world
@@ -97,7 +43,7 @@ def tussle(loop: Loop, skill: Hold | None, rng: Generator) -> Tussle:
     gripped = compose(inverse_pose(world.tool_pose), world.object_pose)
     loop.run(0.3)
     goals = rng.uniform(-1, 1, (MOVES, 4)) * [SHIFT, TWIST, TUG, TUG]
-    force = _move(loop, goals, rng.uniform(*SECONDS, MOVES + 1))
+    force = move_object(loop, goals, rng.uniform(*SECONDS, MOVES + 1))
     loop.run(1.0)
     slip = lengths((compose(inverse_pose(world.tool_pose), world.object_pose) - gripped)[[0, 2]])
     return Tussle(

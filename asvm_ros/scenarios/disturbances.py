@@ -7,9 +7,9 @@ from numpy.random import Generator
 
 from asvm_ros.arrays import Array, lengths, minimum_jerk, unit
 from asvm_ros.motion.poses import IDENTITY, advanced, compose, displacement, to_world
+from asvm_ros.scenarios.episode import Episode
 from asvm_ros.sim import things
 from asvm_ros.sim.camera import POOR_CAMERA
-from asvm_ros.sim.episode import Episode
 from asvm_ros.sim.mujoco_model import TIMESTEP
 from asvm_ros.sim.simulation import Simulation
 

@@ -5,8 +5,8 @@ from functools import partial
 from importlib import import_module
 from typing import Any, NamedTuple
 
-from asvm_ros.sim import SCENARIOS
-from asvm_ros.sim.batches import in_parallel
+from asvm_ros.scenarios import SCENARIOS
+from asvm_ros.scenarios.batches import in_parallel
 from asvm_ros.sim.loop import Watch
 
 
@@ -26,11 +26,7 @@ class Scenario(NamedTuple):
         return self.summarise(ours, *(self.run(seed, episodes, name) for name in self.baselines))
 
 
-def module_of(name: str) -> Any:
-    return import_module(f"asvm_ros.sim.{SCENARIOS[name]}")
-
-
 def scenario_named(name: str, model: str | None = None) -> Scenario:
     """With this model file, or else one that is learned from synthetic takes."""
-    scenario: Scenario = module_of(name).scenario(name, model)
+    scenario: Scenario = import_module(f"asvm_ros.scenarios.{SCENARIOS[name]}").scenario(name, model)
     return scenario

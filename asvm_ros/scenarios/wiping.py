@@ -8,9 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from asvm_ros.arrays import Array, lengths, minimum_jerk
+from asvm_ros.arrays import Array, lengths
 from asvm_ros.demos.read import read_demos
-from asvm_ros.demos.write import write_bag
 from asvm_ros.errors import ModelError
 from asvm_ros.learning.training import train
 from asvm_ros.motion.grasp import Grasp
@@ -18,15 +17,14 @@ from asvm_ros.motion.model import Model
 from asvm_ros.motion.poses import compose, to_local
 from asvm_ros.robot.ik import LIMIT_MARGIN, InverseKinematics
 from asvm_ros.robot.kinematics import Kinematics
-from asvm_ros.sim.batches import success_rates
+from asvm_ros.scenarios.batches import success_rates
+from asvm_ros.scenarios.scenario import Scenario
 from asvm_ros.sim.loop import Watch
-from asvm_ros.sim.scenario import Scenario
 from asvm_ros.sim.setting import EMPTY
 from asvm_ros.sim.simulation import Simulation
 from asvm_ros.skills.catalogue import load_for_robot
+from asvm_ros.teachers.wipe import DOWN, write_takes
 
-END, TILT = np.array([0.62, 0.15, 0.25]), 0.2  # m from the mount; the plane's rise per m of x
-DOWN = np.array([0.0, 1.0, 0.0, 0.0])
 STRETCH, ALLOWED_SHARE = (0.12, 0.25), (0.3, 0.7)  # m further out; of the way that a joint would have to go
 SHOULDER_AND_ELBOW = 4, 6
 KEPT, SECONDS = 0.01, 5.0  # m from the plane; of an episode
@@ -41,19 +39,6 @@ class Wipe(NamedTuple):
     @property
     def succeeded(self) -> bool:
         return self.worst < KEPT
-
-
-def write_takes(folder: Path, seed: int = 0, count: int = 8) -> None:
-    """Each on a curve and at a pace of its own, and all within a millimetre of one plane."""
-    rng = np.random.default_rng(seed)
-    for number in range(count):
-        start, bend = rng.uniform([0.35, -0.35], [0.5, -0.1]), rng.normal(0, 0.05, 2)
-        times = np.arange(0, (seconds := rng.uniform(1.5, 3.0)) + 0.6, 0.01)
-        done = minimum_jerk(np.clip((times - 0.3) / seconds, 0, 1))[:, None]
-        flat = start + done * (END[:2] - start) + np.sin(np.pi * done) * bend
-        height = END[2] + TILT * (flat[:, :1] - END[0]) + np.sin(2 * np.pi * done) * rng.normal(0, 5e-4)
-        poses = np.hstack([rng.normal(np.hstack([flat, height]), 1e-4), np.tile(DOWN, (len(times), 1))])
-        write_bag(folder / "wipe" / f"take{number:02d}", {"/asvm/ee_pose": (1 + times, poses)})
 
 
 def _start_with_limits(simulation: Simulation, part: Grasp, kind: str, rng: Generator) -> None:

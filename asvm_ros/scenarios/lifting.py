@@ -7,8 +7,9 @@ import numpy as np
 from numpy.random import Generator
 
 from asvm_ros.arrays import unit
-from asvm_ros.sim import disturbances, things
-from asvm_ros.sim.episode import Episode, Outcome
+from asvm_ros.scenarios import disturbances
+from asvm_ros.scenarios.episode import Episode, Outcome
+from asvm_ros.sim import things
 from asvm_ros.sim.mujoco_model import TIMESTEP
 from asvm_ros.sim.simulation import Simulation
 

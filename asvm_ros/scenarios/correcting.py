@@ -20,17 +20,17 @@ from asvm_ros.learning.correction import resized
 from asvm_ros.learning.training import train
 from asvm_ros.motion.model import Model
 from asvm_ros.motion.poses import compose, quaternion_at, rotated
+from asvm_ros.scenarios.batches import success_rates
+from asvm_ros.scenarios.episode import MAX_DISTANCE
+from asvm_ros.scenarios.scenario import Scenario
 from asvm_ros.sim import things
-from asvm_ros.sim.batches import success_rates
 from asvm_ros.sim.camera import POOR_CAMERA
-from asvm_ros.sim.episode import MAX_DISTANCE
 from asvm_ros.sim.loop import Watch
-from asvm_ros.sim.scenario import Scenario
 from asvm_ros.sim.setting import Setting
 from asvm_ros.sim.simulation import Simulation
-from asvm_ros.sim.teacher import write_takes
 from asvm_ros.skills.corrector import SETTLING_TIME, Corrector
 from asvm_ros.skills.driver import Settings
+from asvm_ros.teachers.reach import write_takes
 
 MISTAUGHT, MAX_RUNS, MAX_REUSE_RUNS = 0.04, 3, 9  # m
 SIZES, SHAPES = ((0.7, 0.85), (1.15, 1.3)), (0.95, 1.05)  # of the other object's width; of its height over that
@@ -78,7 +78,6 @@ class _Classroom:
     def nudge(self, grasp: str, folder: Path) -> bool:
         """Returns whether a take came of it."""
         simulation, rng, corrector = self.simulation, self._rng, self.simulation.driver
-        assert isinstance(corrector, Corrector)
         wrongly, seen = rng.normal(0, EYE, 3), deque([self._miss(grasp)] * round(LATE / GLANCE))
         for _ in range(round(PATIENCE / GLANCE)):
             seen.append(self._miss(grasp))
@@ -89,7 +88,7 @@ class _Classroom:
             simulation.run(GLANCE)
         simulation.world.push(np.zeros(6))
         simulation.run(3 * SETTLING_TIME, lambda: corrector.correction)
-        return bool(corrector.correction and save_correction(folder, *corrector.correction, True))
+        return bool(corrector.correction and save_correction(folder, *corrector.correction))
 
     def swap(self, model: Model) -> None:
         """While the robot runs."""

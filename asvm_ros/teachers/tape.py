@@ -11,8 +11,8 @@ from asvm_ros.arrays import Array
 from asvm_ros.demos.roles import FINGERS, FIXED_FRAME, HAND, OBJECT, STAGE, TOUCH
 from asvm_ros.demos.write import write_bag
 from asvm_ros.motion.poses import displacement
-from asvm_ros.motion.reacher import Command
 from asvm_ros.motion.transit import tracking
+from asvm_ros.robot.reacher import Command
 from asvm_ros.sim.loop import Loop
 from asvm_ros.sim.mujoco_model import TIMESTEP
 from asvm_ros.skills.driver import Driver, Percept, moving

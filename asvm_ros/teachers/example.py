@@ -6,9 +6,8 @@ from typing import Any
 
 import asvm_ros
 from asvm_ros.files import write_atomically
-from asvm_ros.sim import SCENARIOS
-from asvm_ros.sim.cache import cached
 from asvm_ros.skills import SKILLS
+from asvm_ros.teachers.cache import cached
 
 TAKES, MODEL = "takes", "model.npz"
 
@@ -17,14 +16,14 @@ def example(name: str) -> Path:
     """For one of THINGS or of SKILLS: a folder with its TAKES, and the MODEL that they teach."""
 
     def reaching(folder: Path) -> None:
-        from asvm_ros.sim.teacher import write_takes
         from asvm_ros.sim.things import THINGS
+        from asvm_ros.teachers.reach import write_takes
 
         write_takes(folder / TAKES, thing=THINGS[name])
         asvm_ros.train(asvm_ros.read_demos(folder / TAKES)).save(folder / MODEL)
 
     def skill(folder: Path) -> None:
-        import_module(f"asvm_ros.sim.{SCENARIOS[name]}").write_takes(folder / TAKES)
+        import_module(f"asvm_ros.teachers.{name}").write_takes(folder / TAKES)
         asvm_ros.teach(name, folder / TAKES).save(folder / MODEL)
 
     return cached(name, skill if name in SKILLS else reaching)
@@ -48,7 +47,7 @@ def example_flights(name: str) -> str:
 
     def flights(folder: Path) -> None:
         from asvm_ros.sim.things import THINGS
-        from asvm_ros.sim.throws import write_flights
+        from asvm_ros.teachers.flights import write_flights
 
         write_flights(folder, THINGS[name])
 

@@ -9,12 +9,11 @@ from numpy.random import Generator
 
 from asvm_ros.motion.model import Model
 from asvm_ros.motion.poses import to_local, to_world
-from asvm_ros.sim.batches import success_rates
-from asvm_ros.sim.example import example_flights, example_model
-from asvm_ros.sim.lifting import HOLD_TIME
+from asvm_ros.scenarios.batches import success_rates
+from asvm_ros.scenarios.lifting import HOLD_TIME
+from asvm_ros.scenarios.scenario import Scenario
 from asvm_ros.sim.loop import Loop, Watch
 from asvm_ros.sim.mujoco_model import TIMESTEP
-from asvm_ros.sim.scenario import Scenario
 from asvm_ros.sim.things import PITCHER, THINGS, Thing
 from asvm_ros.sim.throws import distribution, draw_throw, setting_for
 from asvm_ros.skills.ballistics import learn_ballistics
@@ -22,6 +21,7 @@ from asvm_ros.skills.catalogue import load_for_robot
 from asvm_ros.skills.catcher import Catcher
 from asvm_ros.skills.driver import Settings
 from asvm_ros.skills.flight import Ballistics
+from asvm_ros.teachers.example import example_flights, example_model
 
 RELEASE, LAST_TICK = 200, 3500  # ticks
 FALLEN = 0.5  # m above the floor

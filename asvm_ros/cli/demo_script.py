@@ -13,10 +13,10 @@ from asvm_ros.cli.output import say
 from asvm_ros.motion.poses import advanced
 from asvm_ros.nodes.operator import Operator, operate
 from asvm_ros.processes import Graph
+from asvm_ros.scenarios.episode import TIME_LIMIT, Miss, nearest_grasp
+from asvm_ros.scenarios.lifting import HOLD_TIME, LIFT, RAISED
 from asvm_ros.sim import things
-from asvm_ros.sim.episode import TIME_LIMIT, Miss, nearest_grasp
-from asvm_ros.sim.lifting import HOLD_TIME, LIFT, RAISED
-from asvm_ros.sim.teacher import write_takes
+from asvm_ros.teachers.reach import write_takes
 
 MID_REACH = 0.75  # of the first distance to a grasp
 DISTURBANCE = np.array([0.0, 0.2, 0.0, 0.0, 0.0, 2.8])  # m and rad: aside, and nearly half a turn

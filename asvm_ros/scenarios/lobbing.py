@@ -1,47 +1,37 @@
-"""The scenario `basket`, and the synthetic teacher who misses twice."""
+"""The scenario `basket`: find the throw that scores, from two that missed."""
 
 from dataclasses import replace
 from functools import partial
-from math import cos, pi, sin
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
-from scipy.spatial.transform import Rotation
 
-from asvm_ros.arrays import Array, lengths, minimum_jerk
-from asvm_ros.demos.write import write_bag
-from asvm_ros.motion.poses import IDENTITY, compose
-from asvm_ros.motion.solids import BOX, Shape
-from asvm_ros.robot.description import Robot
-from asvm_ros.sim.attendant import Attendant
-from asvm_ros.sim.batches import success_rates
+from asvm_ros.arrays import Array, lengths
+from asvm_ros.motion.poses import compose
+from asvm_ros.scenarios.batches import success_rates
+from asvm_ros.scenarios.scenario import Scenario
 from asvm_ros.sim.loop import Loop, Watch
-from asvm_ros.sim.scenario import Scenario
-from asvm_ros.sim.setting import Fixture, Setting
-from asvm_ros.sim.things import BALL, BALL_RADIUS
-from asvm_ros.sim.world import World
+from asvm_ros.sim.setting import Setting
+from asvm_ros.sim.things import BALL_RADIUS
+from asvm_ros.sim.venues.basket import (
+    IN_HAND,
+    RIM,
+    is_in_basket,
+    with_basket,
+)
 from asvm_ros.skills.basket import SEARCHED, Basket
 from asvm_ros.skills.catalogue import load_for_robot
 from asvm_ros.skills.lobber import Lobber
 from asvm_ros.skills.teaching import teach
+from asvm_ros.teachers.basket import (
+    write_takes,
+)
 
-RIM, WALL, SIDES, WICKER = 0.25, 0.004, 12, (0.75, 0.55, 0.3, 1.0)  # m above the floor; m
-RELEASE, ELEVATION, GRIP = np.array([0.6, 0.0, 0.55]), 0.35, 0.045  # m from the mount; rad; m of the fingers
-DOWN = Rotation.from_euler("xz", [pi, pi / 2]).as_quat()  # the hand is open towards the throw
-SPEED, BEARING = (0.8, 0.95), (1.4, 1.75)  # m/s and rad, of the takes' mean
-DIFFERENCE, SIDEWAYS = (0.1, 0.13), 1.0  # m/s of each take from that; rad by which the difference is not along it
 SUCCESS_SHARE, CLEARING = 0.125, 0.35  # of the range searched; of its radius, by which a ball must clear the rim
 ALLOWED, MAX_TRIALS = 10, 50
-IN_HAND = Setting(
-    BALL,
-    np.append(Robot().grip, IDENTITY[3:]),
-    posture=np.array([0.0, 0.0, 0.0, 0.0, -0.4, 0.0, 1.2, 0.0, -1.54, 1.57]),
-    grip=0.041,
-    squeeze=GRIP - 0.041,
-)
 
 
 class Search(NamedTuple):
@@ -52,41 +42,6 @@ class Search(NamedTuple):
     @property
     def succeeded(self) -> bool:
         return self.trials <= ALLOWED and self.within_limits
-
-
-def with_basket(centre: Array, radius: float) -> Setting:
-    walls = []
-    for turn in 2 * pi * np.arange(SIDES) / SIDES:
-        place = centre[:2] + (radius + WALL / 2) * np.array([cos(turn), sin(turn)])
-        pose = np.array([*place, RIM / 2, 0, 0, sin(turn / 2), cos(turn / 2)])
-        walls.append(Shape(BOX, np.array([WALL, 2.2 * radius * np.tan(pi / SIDES), RIM]), pose, colour=WICKER))
-    return replace(IN_HAND, fixtures=tuple(map(Fixture, walls)), looks=tuple(walls))
-
-
-def is_in_basket(world: World) -> bool:
-    walls = np.array([shape.pose[:2] for shape in world.setting.looks])
-    return bool(lengths(world.object_pose[:2] - walls.mean(axis=0)) < lengths(walls[0] - walls.mean(axis=0)))
-
-
-def write_takes(folder: Path, rng: Generator | None = None) -> None:
-    """Two lobs, which differ in their speed and bearing, and a little in their timing and place."""
-    rng = rng or np.random.default_rng(0)
-    bearing, beside = rng.uniform(*BEARING), rng.uniform(-SIDEWAYS, SIDEWAYS)
-    mean, difference = rng.uniform(*SPEED) * _heading(bearing), rng.uniform(*DIFFERENCE) * _heading(bearing + beside)
-    for number, velocity in enumerate([mean - difference, mean + difference]):
-        times, seconds = np.arange(-1.0, 0.8, 0.005), rng.uniform(0.42, 0.48)
-        speeds = minimum_jerk(np.clip(1 - np.abs(times) / seconds, 0, 1))
-        travelled = 0.005 * (np.cumsum(speeds) - speeds[times <= 0].sum())
-        places = rng.normal(RELEASE + rng.normal(0, 0.003, 3) + travelled[:, None] * velocity, 1e-4)
-        topics = {
-            "/asvm/ee_pose": (2 + times, np.hstack([places, np.tile(DOWN, (len(times), 1))])),
-            "/asvm/hand_controller/commands": (2 + times, GRIP * (times[:, None] < 0)),
-        }
-        write_bag(folder / f"miss{number}", topics)
-
-
-def _heading(bearing: float) -> Array:
-    return np.array([cos(ELEVATION) * cos(bearing), cos(ELEVATION) * sin(bearing), sin(ELEVATION)])
 
 
 class _Court:
@@ -171,25 +126,3 @@ def scenario(name: str, model: str | None) -> Scenario:
     skill = load_for_robot(model, name) if model else None
     skill = skill and replace(skill, trials=skill.trials[: len(skill.takes)])
     return Scenario(partial(_episodes, skill), _summarise, ("uniform", "mixture"))
-
-
-class BallBoy(Attendant):
-    """Tells how a throw went, once the hand is at rest again, and has the ball back in it by then."""
-
-    def __init__(self, world: World) -> None:
-        super().__init__(world)
-        self._scored: bool | None = None
-        self._resting_for = 0
-
-    def tick(self) -> None:
-        super().tick()
-        world = self._world
-        if self._scored is None and world.object_pose[2] < RIM / 2:
-            self._scored = is_in_basket(world)
-        self._resting_for = self._resting_for + 1 if np.abs(world.velocities).max() < 0.01 else 0
-        if self._scored is not None and self._resting_for > 500:
-            world.put_object(compose(world.tool_pose, IN_HAND.object_pose))
-            self.verdict, self._scored = self._scored, None
-
-
-SETTING, ATTENDANT = with_basket(np.array([1.034, 0.616]), 0.028), BallBoy

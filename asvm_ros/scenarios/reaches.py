@@ -9,14 +9,14 @@ from numpy.random import Generator
 
 from asvm_ros.errors import ModelError
 from asvm_ros.motion.model import Model
-from asvm_ros.sim import disturbances, lifting
-from asvm_ros.sim.batches import success_rates
-from asvm_ros.sim.episode import Episode, Outcome
-from asvm_ros.sim.example import example_model
+from asvm_ros.scenarios import disturbances, lifting
+from asvm_ros.scenarios.batches import success_rates
+from asvm_ros.scenarios.episode import Episode, Outcome
+from asvm_ros.scenarios.scenario import Scenario
 from asvm_ros.sim.loop import Watch
-from asvm_ros.sim.scenario import Scenario
 from asvm_ros.sim.simulation import Simulation
 from asvm_ros.skills.catalogue import load_for_robot
+from asvm_ros.teachers.example import example_model
 
 
 def reach(simulation: Simulation, rng: Generator, baseline: bool) -> Outcome:
