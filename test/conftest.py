@@ -17,6 +17,11 @@ startup.hurry()
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
 
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, since tests of processes spend much of their time waiting."""
+    return os.cpu_count() + 1
+
+
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory, worker_id):
     """New for each run, and shared by its workers."""

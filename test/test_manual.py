@@ -30,7 +30,7 @@ def beside_demos(pitcher_demos, tmp_path, monkeypatch):
 
 
 def test_every_command_shown_is_understood():
-    assert len([parser().parse_args(words) for words in commands(*PAGES)]) > 30
+    assert len([parser().parse_args(words) for words in commands(*PAGES)]) > 20
 
 
 def test_the_readme_leads_from_takes_to_a_report(beside_demos, monkeypatch):

@@ -8,10 +8,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 from synthetic import motion, write_csv
-from test_command_line import ROOT, asvm
+from test_command_line import ROOT
 from test_model_file import rewritten
 
 from asvm_ros import DemoError, LeftOutWarning, ModelError, TrainingError, load, teach
+from asvm_ros.cli import report, train
+from asvm_ros.cli.main import parser
 from asvm_ros.demos.options import Reading
 from asvm_ros.demos.read import read_recordings
 from asvm_ros.scenarios.scenario import scenario_named
@@ -96,11 +98,13 @@ def test_another_skill_or_object_is_refused(name, taught, pitcher_file):
         teach(name + "s", taught(name).demos)
 
 
-def test_the_command_line_trains_and_reports(name, taught, tmp_path):
-    trained = asvm("train", taught(name).demos, "--skill", name, "-o", tmp_path / "m.npz")
-    assert f"Learned {name} from" in trained.stdout, trained.stderr
-    assert asvm("report", tmp_path / "m.npz", "-o", tmp_path / "m.html").returncode == 0
-    assert f"The skill {name}" in (tmp_path / "m.html").read_text(encoding="utf-8")
+def test_the_command_line_trains_and_reports(name, taught, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    assert train.run(parser().parse_args(["train", str(taught(name).demos), "--skill", name, "-o", "m.npz"])) == 0
+    assert f"Learned {name} from" in capsys.readouterr().out
+    assert report.run(parser().parse_args(["report", "m.npz", "-o", "m.html"])) == 0
+    page = Path("m.html").read_text(encoding="utf-8")
+    assert f"The skill {name}" in page and re.search(r", (m/s|N/m|N)</td>", page)
 
 
 def test_the_example_in_the_docs_runs(name, taught, tmp_path, monkeypatch):
