@@ -11,7 +11,7 @@ from asvm_ros.nodes.messages import Refused
 from asvm_ros.nodes.wiring import Callback
 
 PERIOD = 0.5  # s
-REMEMBERED = 2.0  # s for which a refusal is shown
+REMEMBERED = 2.0  # s for which a refusal is shown; once at least, however slow a simulated clock
 
 
 class Health:
@@ -47,12 +47,12 @@ class Health:
 
     def _publish(self) -> None:
         now = monotonic()
-        self._refusals = {topic: entry for topic, entry in self._refusals.items() if now - entry[0] < REMEMBERED}
         problem, values = self._describe()
         values["rate_hz"] = f"{self._ticks / (now - self._since):.0f}"
         values["worst_gap_ms"] = f"{1e3 * max(self._worst_gap, now - self._last_tick):.2f}"
         self._since, self._ticks, self._worst_gap = now, 0, 0.0
         refusals = [text for _, text in self._refusals.values()]
+        self._refusals = {topic: entry for topic, entry in self._refusals.items() if now - entry[0] < REMEMBERED}
         status = DiagnosticStatus(
             name=self._node.get_fully_qualified_name(),
             level=DiagnosticStatus.ERROR if refusals else DiagnosticStatus.WARN if problem else DiagnosticStatus.OK,
