@@ -12,6 +12,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 
 from asvm_ros.errors import RobotError
@@ -30,6 +31,8 @@ class Graph:
         self.processes: dict[str, subprocess.Popen[bytes]] = {}
         if not self._params_file.is_file():
             raise RobotError(f"{params_file}: no such file")
+        if not find_spec("rclpy"):  # or each program would say so
+            raise ModuleNotFoundError("No module named 'rclpy'")
 
     def __enter__(self) -> "Graph":
         with ExitStack() as stack:
