@@ -66,6 +66,10 @@ def catching(
     thing: str, model: str | None, browser: bool = True, port: int = 8080, split: bool = False
 ) -> list[Program]:
     """The simulation, with an object thrown at the robot in place of the table."""
+    if model:
+        from asvm_ros.skills.catcher import check_for_catching
+
+        check_for_catching(_checked_model(model, ""), model)
     added: Parameters = {"throws": thing, "flights": example_flights(thing), "draggable": False}
     whole = simulation(model or example_model(thing), browser, port, split)
     return [Program(name, parameters | added) for name, parameters in whole]
@@ -140,10 +144,10 @@ def _checked_robot(path: str) -> "Kinematics":
     return Kinematics(load_robot(path))
 
 
-def _checked_model(path: str) -> Any:
+def _checked_model(path: str, skill: str | None = None) -> Any:
     from asvm_ros.skills.catalogue import load_for_robot
 
-    return load_for_robot(path)
+    return load_for_robot(path, skill)
 
 
 def _absolute(path: str) -> str:

@@ -6,19 +6,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from asvm_ros.arrays import lengths
+from asvm_ros.arrays import arc_length, lengths
 from asvm_ros.demos.options import Reading
 from asvm_ros.demos.read import holds_takes, usable_takes
 from asvm_ros.demos.take import Take
 from asvm_ros.errors import TrainingError
-from asvm_ros.learning.audit import find_traps
+from asvm_ros.learning.audit import find_traps, take_errors
 from asvm_ros.learning.correction import resized, with_corrections
 from asvm_ros.learning.training import train
 from asvm_ros.motion.archive import check_destination
-from asvm_ros.motion.grasp import Grasp
+from asvm_ros.motion.model import Model
 from asvm_ros.progress import Progress
 from asvm_ros.robot.description import Robot
 from asvm_ros.skills.teaching import learn_skill
+
+BADLY = 0.05  # of a take's length, as its mean distance from the model's path
 
 
 class Job(NamedTuple):
@@ -65,7 +67,7 @@ def _train_reaching(job: Job, progress: Progress, options: dict[str, Any]) -> di
         "frame": "object" if model.in_object_frame else "fixed",
         "reading_s": round(read - start, 3),
         "training_s": round(perf_counter() - read, 3),
-        "grasps": [_summary(part, [take for take in takes if take.grasp == part.name]) for part in model.parts],
+        "grasps": [_summary(model, index, takes) for index in range(len(model.parts))],
         "certified": model.certified,
         "dead_ends": {name: places[0].round(3).tolist() for name, places in traps.items() if len(places)},
     }
@@ -79,7 +81,10 @@ def _takes(job: Job, progress: Progress) -> tuple[list[Take], list[str]]:
     return resized(old, new, job.robot) + new, left_out + also_left_out
 
 
-def _summary(grasp: Grasp, takes: list[Take]) -> dict[str, Any]:
+def _summary(model: Model, index: int, takes: list[Take]) -> dict[str, Any]:
+    grasp = model.parts[index]
+    takes = [take for take in takes if take.grasp == grasp.name]
+    errors = zip(takes, take_errors(model, index), strict=True)
     ends = np.array([take.positions[-1] for take in takes])
     attractor = grasp.potential.attractor[: ends.shape[1]]
     return {
@@ -90,6 +95,9 @@ def _summary(grasp: Grasp, takes: list[Take]) -> dict[str, Any]:
         "duration_s": round(float(np.median([take.times[-1] for take in takes])), 2),
         "attractor": attractor.round(4).tolist(),
         "end_spread_mm": round(1e3 * float(lengths(ends - attractor).max()), 1),
+        "followed_badly_mm": {
+            take.source: round(1e3 * error) for take, error in errors if error > BADLY * arc_length(take.positions)[-1]
+        },
         "sigma": round(grasp.potential.sigma, 4),
         "support_vectors": grasp.potential.terms.shape[1],
     }

@@ -34,11 +34,26 @@ def test_the_real_bags_train_and_run(shared_data, tmp_path):
     trained = asvm("train", shared_data / "lwr" / "train", "-o", tmp_path / "m.npz")
     assert "Read 15 takes" in trained.stdout
     assert "Certified" in trained.stdout
+    assert re.findall(r"From the start of .*/(\w+)/\S+, the model takes another way", trained.stdout) == [
+        "back_hand",
+        "fore_hand",
+    ]
     figures = json.loads(
         asvm("sim", "reach", "--model", tmp_path / "m.npz", "--episodes", 2, "--headless", "--json").stdout
     )
     assert (figures["episodes"], figures["success_rate"]) == (2, 1.0)
     assert "hold no object" in asvm("sim", "switch", "--model", tmp_path / "m.npz", "--headless").stderr
+
+
+def test_an_interrupt_does_not_wait_for_training_to_end(tmp_path):
+    write_csv(tmp_path / "a.csv", *motion([[0.5, 0.5], [0.4, 0], [0, 0]]))
+    script = """import os, signal, sys, time, asvm_ros
+from asvm_ros.learning import training
+training.fit_potential = lambda *_: [time.sleep(1) or os.kill(os.getpid(), signal.SIGINT) for _ in range(1000)]
+signal.signal(signal.SIGINT, signal.default_int_handler)
+asvm_ros.train(asvm_ros.read_demos(sys.argv[1]))"""
+    result = subprocess.run([sys.executable, "-c", script, tmp_path], capture_output=True, text=True, timeout=120)
+    assert result.stderr.endswith("KeyboardInterrupt\n")
 
 
 def test_a_disturbed_scenario_reports_its_baseline():
@@ -60,6 +75,8 @@ def bag_without_poses(path):
     [
         ("train missing -o kept.npz", "missing: no such file or folder"),
         ("train demos -o kept.npz", "demos/cup/talk: no pose topic; it has /chatter"),
+        ("train . -o kept.npz", "demos/cup: its takes lie too deep in .; give the folder of the grasps, demos"),
+        ("record a -o demos --skill putt --split-at-rests", "only reaches can be split at rests"),
         ("train demos -o demos", "demos: is a folder; name the model file"),
         ("sim reach --headless --model kept.npz", "kept.npz: damaged, or not an asvm_ros model"),
         ("up --model kept.npz", "kept.npz: damaged, or not an asvm_ros model"),

@@ -6,8 +6,10 @@ import numpy as np
 import pytest
 from rig import running
 
-from asvm_ros import LeftOutWarning, load, teach
+from asvm_ros import DemoError, LeftOutWarning, load, read_demos, teach
 from asvm_ros.arrays import lengths
+from asvm_ros.demos.options import Reading
+from asvm_ros.demos.read import read_recordings
 from asvm_ros.demos.take import Recording
 from asvm_ros.errors import BadTake
 from asvm_ros.motion.poses import to_local
@@ -15,6 +17,7 @@ from asvm_ros.scenarios.scenario import scenario_named
 from asvm_ros.sim import green
 from asvm_ros.sim.loop import Loop
 from asvm_ros.skills.driver import Settings
+from asvm_ros.skills.putt import Putt
 from asvm_ros.skills.shots import read_shot
 from asvm_ros.teachers import putt as teacher
 
@@ -80,6 +83,20 @@ def test_a_shot_that_missed_is_left_out(taught, tmp_path, monkeypatch):
         skill = teach("putt", tmp_path / "demos")
     hole = to_local(Loop(green.SETTING).percept.fixed_frame, tuple(green.HOLE[:3]))
     assert len(skill.takes) == teacher.SHOTS and lengths((skill.hole - hole)[:2]) < green.HOLE_RADIUS
+
+
+def test_one_take_of_many_shots_teaches_what_they_do_apart(taught):
+    apart = list(read_recordings(taught("putt").demos, Reading(), whole=True))
+    poses, ball = np.vstack([each.poses for each in apart]), np.vstack([each.channels["object_pose"] for each in apart])
+    ends = np.cumsum([len(each.times) for each in apart]) - 1
+    rests = np.repeat(np.arange(len(poses)), np.where(np.isin(range(len(poses)), ends), 200, 1))
+    whole = Recording(np.arange(len(rests)) / 200, poses[rests], "all", channels={"object_pose": ball[rests]})
+    np.testing.assert_allclose(Putt.learn([whole], []).taught, Putt.learn(apart, []).taught, rtol=0.01)
+
+
+def test_putts_are_not_taken_for_reaches(taught):
+    with pytest.raises(DemoError, match=r"shot00: .* the object spins or flies; .* need --skill"):
+        read_demos(taught("putt").demos)
 
 
 def test_over_ros_it_holes_the_ball_and_goes_for_the_next(taught):

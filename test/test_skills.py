@@ -12,7 +12,7 @@ from test_command_line import ROOT
 from test_model_file import rewritten
 
 from asvm_ros import DemoError, LeftOutWarning, ModelError, TrainingError, load, teach
-from asvm_ros.cli import report, train
+from asvm_ros.cli import inspect, report, train
 from asvm_ros.cli.main import parser
 from asvm_ros.demos.options import Reading
 from asvm_ros.demos.read import read_recordings
@@ -105,6 +105,17 @@ def test_the_command_line_trains_and_reports(name, taught, tmp_path, monkeypatch
     assert report.run(parser().parse_args(["report", "m.npz", "-o", "m.html"])) == 0
     page = Path("m.html").read_text(encoding="utf-8")
     assert f"The skill {name}" in page and re.search(r", (m/s|N/m|N)</td>", page)
+
+
+def test_inspect_reads_the_takes_as_the_skill_does(name, taught, tmp_path, capsys):
+    demos = shutil.copytree(taught(name).demos, tmp_path / "demos")
+    (demos / "cut short.mcap").touch()
+    words = ["inspect", str(demos), "--skill", name, "--json", "-o", str(tmp_path / "takes.html")]
+    assert inspect.run(parser().parse_args(words)) == 0
+    *used, empty = json.loads(capsys.readouterr().out)["takes"]
+    assert len(used) == len(list(taught(name).demos.iterdir())) and all(row["used"] for row in used)
+    assert max(row["top_speed"] for row in used) < 1.5
+    assert (empty["file"], empty["remarks"]) == ("cut short.mcap", "LEFT OUT: the file is empty")
 
 
 def test_the_example_in_the_docs_runs(name, taught, tmp_path, monkeypatch):

@@ -41,13 +41,13 @@ def parser() -> argparse.ArgumentParser:
     )
     record.add_argument("grasp", metavar="GRASP", help="the grasp's name")
     record.add_argument("-o", "--output", required=True, metavar="DEMOS", help="the folder for the takes")
-    record.add_argument("--split-at-rests", action="store_true", help="make each motion a take, with no keys")
+    record.add_argument("--split-at-rests", action="store_true", help="make each reach a take, with no keys")
     record.add_argument("--planar", action="store_true", help="draw takes with the mouse, with no pitcher")
     record.add_argument("--robot", metavar="MY.yaml", help="compute this robot's pose from its joint states")
     for name, summary in RECORDED_TOPICS.items():
         record.add_argument(f"--{name}".replace("_", "-"), metavar="TOPIC", help=summary)
 
-    inspect = command("inspect", "show the takes, and what cleaning did to each", "--json")
+    inspect = command("inspect", "show the takes, and what cleaning did to each", "--json", "--skill")
     add_reading_arguments(inspect)
     inspect.add_argument("-o", "--output", metavar="FILE.html", help="the page of plots (default: a temporary file)")
     inspect.add_argument("--headless", action="store_true", help="do not open the page")

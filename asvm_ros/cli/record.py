@@ -24,6 +24,8 @@ STATUS = "recorder/status"
 
 def run(options: Namespace) -> int:
     check_grasp_name(options.grasp)
+    if options.skill and options.split_at_rests:
+        raise DemoError("only reaches can be split at rests; start and stop each take of a skill")
     demos = writable_folder(options.output)
     with ExitStack() as stack, suppress(KeyboardInterrupt):
         operator = stack.enter_context(operate())
@@ -89,7 +91,8 @@ def _take_keys(operator: Operator, start_at_once: bool) -> None:
 def _finish(operator: Operator) -> None:
     """The recorder may be another graph's, and outlive us."""
     with suppress(RobotError):
-        print(operator.trigger("recorder/stop", 2.0), flush=True)
+        if (last := operator.trigger("recorder/stop", 2.0)) != "not recording":
+            print(last, flush=True)
 
 
 @contextmanager

@@ -63,6 +63,11 @@ def _text(summary: dict[str, Any]) -> str:
             table([["grasp", "takes", "duration", "attractor, m", "ends within", "σ, m", "support vectors"], *rows]),
             *(f"Left out {reason}" for reason in summary["left_out"]),
             *_grouping(summary),
+            *(
+                f"From the start of {source}, the model takes another way, {error} mm from it on average."
+                for grasp in summary["grasps"]
+                for source, error in grasp["followed_badly_mm"].items()
+            ),
             *_certificate(summary),
             f"Trained in {summary['training_s']:.1f} s and wrote {summary['model']}.",
         ]

@@ -17,7 +17,7 @@ def run(options: Namespace) -> int:
     if options.robot and options.catch:
         raise RobotError("--catch throws at the simulated robot; for yours, set the controller's parameter flights")
     if options.skill and (options.model or options.robot or options.catch):
-        raise RobotError("--skill runs an example on the simulated robot; a model file says which skill it holds")
+        raise RobotError("--skill runs an example, so it goes with none of --model, --robot and --catch")
     if options.robot:
         programs = graph.own_robot(options.robot, options.model, *layout)
         say("Nothing moves until `asvm activate`; `asvm hold` stops the robot.")

@@ -14,12 +14,12 @@ from asvm_ros.demos.clean import clean
 from asvm_ros.demos.corrections import correction_number
 from asvm_ros.demos.grouping import with_grasp_names
 from asvm_ros.demos.options import Reading
-from asvm_ros.demos.storage import is_bag
+from asvm_ros.demos.storage import ROS2_FILE, is_bag
 from asvm_ros.demos.strays import find_strays
 from asvm_ros.demos.tables import TABLE_SUFFIXES, read_table
 from asvm_ros.demos.take import Recording, Take, check_alike
 from asvm_ros.demos.text_format import TEXT_SUFFIX, read_text_format
-from asvm_ros.demos.units import check_units, in_metres
+from asvm_ros.demos.units import check_object_frame, check_units, in_metres
 from asvm_ros.errors import BadTake, DemoError, LeftOutWarning
 from asvm_ros.files import HIDDEN
 from asvm_ros.progress import Progress, silent
@@ -129,6 +129,7 @@ def _cleaned(recording: Recording, label: str, correction: int) -> Entry:
     try:
         take = clean(recording, entry.label)
         check_units(recording, take.times[-1], take.positions)
+        check_object_frame(take)
         entry.take = replace(take, correction=correction)
     except DemoError as error:
         entry.problem = error
@@ -159,6 +160,8 @@ def _labelled_files(root: Path) -> Iterator[tuple[Path, str]]:
         if _is_take(entry):
             yield entry, ""
         elif files := _entries(entry):  # a folder this deep is a bag, even one that lost its metadata.yaml
+            if deep := next(filter(_holds_several_takes, files), None):
+                raise DemoError(f"{deep}: its takes lie too deep in {root}; give the folder of the grasps, {entry}")
             yield from ((file, entry.name) for file in files)
         else:
             raise DemoError(
@@ -169,6 +172,15 @@ def _labelled_files(root: Path) -> Iterator[tuple[Path, str]]:
 def _entries(folder: Path) -> list[Path]:
     visible = (entry for entry in folder.iterdir() if not entry.name.startswith(HIDDEN))
     return sorted(entry for entry in visible if entry.is_dir() or _is_take(entry))
+
+
+def _holds_several_takes(path: Path) -> bool:
+    """Not the parts of one ROS 2 bag."""
+    if not path.is_dir() or is_bag(path):
+        return False
+    bags = [ROS2_FILE.fullmatch(take.name) for take in _entries(path)]
+    stems = {bag["stem"] for bag in bags if bag}
+    return len(stems) > 1 or (bool(bags) and not stems)
 
 
 def _is_take(path: Path) -> bool:

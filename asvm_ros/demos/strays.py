@@ -59,5 +59,5 @@ def _strays_of(takes: list[Take]) -> dict[Take, str]:
 def _no_agreement(first: Take, second: Take, difference: str) -> DemoError:
     return DemoError(
         f"{first.source}: ends {difference} from {second.source}, and the takes of {first.grasp!r} agree on no end; "
-        "remove the wrong ones, or add more. Takes that are not of a reach need `asvm train --skill`"
+        "remove the wrong ones, or add more. Takes that are not of a reach need --skill"
     )

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from asvm_ros.arrays import Array, lengths
+from asvm_ros.arrays import Array, arc_length, lengths
 from asvm_ros.demos.options import LENGTH_UNITS
 from asvm_ros.demos.roles import OBJECT
-from asvm_ros.demos.take import Recording
-from asvm_ros.errors import DemoError
+from asvm_ros.demos.take import Recording, Take
+from asvm_ros.errors import BadTake, DemoError
 
 # No hand is guided further than the first; nor further than the second at more than the speed.
 MAX_EXTENT, LONG, TOO_FAST = 10.0, 2.0, 5.0  # m, m, m/s
@@ -34,4 +34,14 @@ def check_units(recording: Recording, duration: float, positions: Array) -> None
         raise DemoError(
             f"{recording.source}: the hand travels {extent:.3g} in {duration:.2g} s, which is hardly in metres; "
             'give --units mm, cm or m (in Python, units="mm")'
+        )
+
+
+def check_object_frame(take: Take) -> None:
+    """Seen from a rolling ball, a hand whirls round at tens of m/s, and every other check passes."""
+    speed = float(arc_length(take.positions)[-1] / take.times[-1])
+    if take.in_object_frame and speed > TOO_FAST:
+        raise BadTake(
+            f"{take.source}: seen from the object, the hand averages {speed:.0f} m/s, so the object spins or flies; "
+            "takes that are not of a reach need --skill"
         )

@@ -1,10 +1,10 @@
 """From takes to a model."""
 
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from math import isfinite
+from multiprocessing.pool import ThreadPool
 from os import cpu_count
 
 from asvm_ros.demos.take import Take, check_alike
@@ -59,7 +59,8 @@ def train(
         else:
             learn = partial(_default, guides, classes, SOLVERS[solver], sigma, C)
 
-    def fit(index: int, own: Samples) -> Grasp:
+    def fit(index: int) -> Grasp:
+        own = grasps[index]
         try:
             nominal, h, certificate = learn(index)
         except TrainingError as error:
@@ -68,13 +69,14 @@ def train(
         return Grasp(own.name, h, nominal, own.orientation, own.paths, certificate, closing, fit_spread(own))
 
     # Only the default method spends its time outside the GIL, and Ipopt is not safe in threads.
-    threads, parts = ThreadPoolExecutor(cpu_count() if (method, solver) == ("default", "working_set") else 1), []
-    try:
-        for index, fitting in enumerate([threads.submit(fit, *each) for each in enumerate(grasps)]):
-            progress(f"learning {index + 1}/{len(grasps)}: {grasps[index].name}", index / len(grasps))
-            parts.append(fitting.result())
-    finally:
-        threads.shutdown(cancel_futures=True)
+    # A ThreadPool's threads, unlike an executor's, do not hold up an exit on Ctrl-C.
+    with ThreadPool(
+        min(len(grasps), cpu_count() or 1) if (method, solver) == ("default", "working_set") else 1
+    ) as threads:
+        fitted, parts = threads.imap(fit, range(len(grasps))), []
+        for index, own in enumerate(grasps):
+            progress(f"learning {index + 1}/{len(grasps)}: {own.name}", index / len(grasps))
+            parts.append(next(fitted))
     return Model(levelled(parts) if method == "default" else parts, dimension, takes[0].in_object_frame)
 
 

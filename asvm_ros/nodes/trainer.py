@@ -43,7 +43,8 @@ class Trainer(Node):
         def learn() -> str:
             frame, _, grasp = path.header.frame_id.partition("/")
             saved = save_correction(Path(self._job().demos).expanduser(), grasp, *read_path(path), frame == "object")
-            self._report(f"saved {saved}")
+            self._report(news := f"saved {saved}, a correction of {grasp!r}; to undo it, delete that and train again")
+            self.get_logger().info(news)
             return self._train()
 
         self._try(learn)

@@ -32,10 +32,7 @@ class Catcher(Driver):
     needs = (OBJECT,)
 
     def __init__(self, model: Model, ballistics: Ballistics, kinematics: Kinematics) -> None:
-        if not model.in_object_frame or any(part.closing is None or part.orientation is None for part in model.parts):
-            raise ModelError(
-                "to catch, the model needs takes that hold the object, the hand's orientation and the fingers"
-            )
+        check_for_catching(model)
         robot, self.grasps = kinematics.robot, model.grasps
         self.model, self._kinematics, self._lookout = model, kinematics, Lookout(ballistics)
         self._base, self._grip = len(robot.base_joints), robot.grip
@@ -98,7 +95,8 @@ class Catcher(Driver):
         if self.grasp < 0:
             most = RETURN_SHARE * self._joints[SPEED]
             back = np.clip(RETURN_GAIN * (self._ready - self._joints[POSITION]), -most, most)
-            return Command(back @ jacobian, 0.0, -1, "stopped: nothing is in flight")
+            looking = abs(now - self._planned_for) < LOST_AFTER  # for a meeting, which the next pose may bring
+            return Command(back @ jacobian, 0.0, -1, "reaching" if looking else "stopped: nothing is in flight")
         robot, grip = self._kinematics.robot, self._grips[self.grasp]
         # Any part of the object may come between the fingers first, so they must leave room for the widest until then.
         if now > self._meeting - min(self._grips) / robot.finger_speed + FINGERS_LATE:
@@ -132,3 +130,9 @@ class Catcher(Driver):
         jacobian, rates = catch_law.linearise(self._kinematics.joint_twists(q), IDENTITY, self._joints)
         self._plan(flight, rates, IDENTITY, flight.time)
         catch_law.hurry(jacobian, rates, self._joints, displacement(IDENTITY, IDENTITY), 1.0, 0.0)
+
+
+def check_for_catching(model: Model, path: str = "") -> None:
+    if not model.in_object_frame or any(part.closing is None or part.orientation is None for part in model.parts):
+        needs = "to catch, the model needs takes that hold the object, the hand's orientation and the fingers"
+        raise ModelError(f"{path}: {needs}" if path else needs)

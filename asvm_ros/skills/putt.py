@@ -15,11 +15,11 @@ from asvm_ros.motion import mixture
 from asvm_ros.motion.archive import ArrayShape
 from asvm_ros.robot.kinematics import Kinematics
 from asvm_ros.skills.driver import Driver
-from asvm_ros.skills.shots import MIN_SWING, Shot, read_shot
+from asvm_ros.skills.shots import HOLE_RADIUS, MIN_SWING, Shot, one_shot_each, read_shot
 from asvm_ros.skills.skill import Skill, TooFewTakes, each_usable, for_display
 
 MIN_SHOTS, SHOTS_PER_COMPONENT = 4, 12
-HOLE_RADIUS = 0.08  # m from the usual end, within which a ball is in the hole
+SHORTEST_SWING = 0.3  # m, in which the arm gets up to speed
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,9 +57,10 @@ class Putt(Skill):
 
     @classmethod
     def learn(cls, recordings: list[Recording], left_out: list[BadTake]) -> Self:
-        shots = _holed(each_usable(recordings, left_out, read_shot), left_out)
+        single = [shot for take in each_usable(recordings, left_out, one_shot_each) for shot in take]
+        shots = _holed(each_usable(single, left_out, read_shot), left_out)
         if len(shots) < MIN_SHOTS:
-            raise TooFewTakes(f"holds {len(shots)} successful shots; at least {MIN_SHOTS} are needed")
+            raise TooFewTakes(f"holds {len(shots)} of the {MIN_SHOTS} successful shots that are needed")
         hole = np.median([shot.track[-1] for shot in shots], axis=0)
         x, y, _ = hole - np.mean([shot.track[0] for shot in shots], axis=0)
         facing, rows = atan2(y, x), []
@@ -89,7 +90,7 @@ class Putt(Skill):
             "hole_m": self.hole.round(3).tolist(),
             "usual_speed_m_s": round(float(weights @ means[:, 2]), 3),
             "usual_aim_beside_the_hole_deg": round(float(np.degrees(weights @ means[:, 3])), 1),
-            "swing_m": round(self.length, 3),
+            "swing_m": round(max(self.length, SHORTEST_SWING), 3),
         }
 
 

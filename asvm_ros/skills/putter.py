@@ -15,13 +15,12 @@ from asvm_ros.motion.vectors import ZERO, Vector, scaled
 from asvm_ros.robot.kinematics import Kinematics
 from asvm_ros.robot.reacher import Command
 from asvm_ros.skills.driver import OBJECT, TRANSIT_SPEED, Driver, Percept, Settings, is_there, moving
-from asvm_ros.skills.putt import HOLE_RADIUS, Putt, situation
-from asvm_ros.skills.shots import RESTING_TIME, RESTING_WITHIN
+from asvm_ros.skills.putt import SHORTEST_SWING, Putt, situation
+from asvm_ros.skills.shots import HOLE_RADIUS, RESTING_TIME, RESTING_WITHIN
 
 STRANGE = 4.0  # deviations from the taught places, beyond which a ball is left alone
 OFF_GREEN = 0.03  # m above or below every taught ball
 CLEARANCE, NEAR_ENOUGH = 0.08, (0.02, 0.1)  # m, by which the club passes over the ball; m and rad from a waypoint
-SHORTEST_SWING = 0.3  # m
 STRAIGHT, EASED = 0.06, 0.06  # m before the ball that are straight and steady; m before those, that lead into them
 FOLLOW_THROUGH, FINISH = 0.03, 0.15  # m past the ball, where the braking starts, and where it has ended
 PULL, ACCELERATION = 20.0, 7.0  # 1/s, back to the swing's path; m/s²

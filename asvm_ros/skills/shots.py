@@ -1,5 +1,6 @@
 """What one recorded putt shows: when the ball was hit, how the hand moved then, and where the ball ended."""
 
+from itertools import pairwise
 from math import atan2
 from typing import NamedTuple
 
@@ -19,6 +20,8 @@ ROLLING = 0.03, 0.15  # m from the ball's rest, between which its track leads ba
 RESTING_TIME, RESTING_WITHIN = 0.3, 0.008  # s, m
 LOST = 0.15  # s without the ball
 LAG, AFTER, JOLT = 0.08, 0.04, 30.0  # s by which the ball may be seen late; s that are fitted; F of a jolt that counts
+HOLE_RADIUS = 0.08  # m from the usual end, within which a ball is in the hole
+LEAST_SHARE = 0.3  # of the fastest shot's speed: with a slower hand, the ball was moved by something else
 MIN_SWING, SWING_POINTS = 0.05, 30  # m
 
 
@@ -33,9 +36,34 @@ class Shot(NamedTuple):
     swing: Array  # (SWING_POINTS, 4): the share of it to go; left and up of its line, in m; the share of the speed
 
 
+class _Roll(NamedTuple):
+    """A motion of the ball from rest, by the indices of its samples."""
+
+    hand: float  # m that the hand moved just before
+    first: int
+    last: int  # these two span ROLLING
+    stop: int
+    place: Array  # of the rest
+
+
+def one_shot_each(recording: Recording) -> list[Recording]:
+    """A take may run on over several shots, which end where its most decided one does."""
+    times, ball, rolls = _rolls(recording)
+    best = max(rolls, key=lambda roll: roll.hand)
+    ends = [
+        times[roll.stop] + RESTING_TIME
+        for roll in rolls
+        if roll.hand >= LEAST_SHARE * best.hand and lengths(ball[roll.stop] - ball[best.stop]) < HOLE_RADIUS
+    ]
+    if len(ends) == 1:
+        return [recording]
+    return [
+        recording.only(slice(start, stop))._replace(source=f"{recording.source}, shot {number}")
+        for number, (start, stop) in enumerate(pairwise([0, *np.searchsorted(recording.times, ends)]), 1)
+    ]
+
+
 def read_shot(recording: Recording) -> Shot:
-    if OBJECT not in recording.channels:
-        raise DemoError(f"{recording.source}: holds no ball; it needs an object's pose, or the columns object_x, y, z")
     seen, track = _departure(recording)
     if seen - recording.times[0] < 2 * LAG:
         raise BadTake(f"{recording.source}: it starts too late to show the swing")
@@ -58,8 +86,10 @@ def read_shot(recording: Recording) -> Shot:
     return Shot(recording.source, track, speed, direction, to_shot.apply(place - track[0]), turn, length, swing)
 
 
-def _departure(recording: Recording) -> tuple[float, Array]:
-    """When the ball is seen to leave, and its track. Of its motions, the shot is that with the fastest hand."""
+def _rolls(recording: Recording) -> tuple[Array, Array, list[_Roll]]:
+    """The times at which the ball is seen, its places, and its motions."""
+    if OBJECT not in recording.channels:
+        raise DemoError(f"{recording.source}: holds no ball; it needs an object's pose, or the columns object_x, y, z")
     ball = recording.channels[OBJECT]
     known = np.isfinite(ball).all(axis=1) & ball.any(axis=1)  # a tracker that has lost it may write zeros
     times, ball = recording.times[known], ball[known]
@@ -69,17 +99,23 @@ def _departure(recording: Recording) -> tuple[float, Array]:
         times, ball = times[kept := ~wrong(ball)], ball[kept]
     smooth = steadied(times, ball)
     resting = lengths(interpolate(times + RESTING_TIME / 2, times, smooth) - smooth) < RESTING_WITHIN / 2
-    rests, shots = [rest for (rest,) in find_objects(label(resting)[0])], []
+    rests, rolls = [rest for (rest,) in find_objects(label(resting)[0])], []
     for rest, stop in zip(rests, [*(each.start for each in rests[1:]), len(times) - 1], strict=False):
         away = lengths(ball[rest.stop - 1 : stop + 1] - (place := np.median(ball[rest], axis=0)))
         if len(away) > 1 and away[-1] > 2 * ROLLING[1]:
             last = rest.stop - 1 + int(np.argmax(away > ROLLING[1]))
             first = min(rest.stop - 1 + int(np.argmax(away > ROLLING[0])), last - 1)
             hand = interpolate(times[first] + np.array([-2 * LAG, 0]), recording.times, recording.poses[:, :3])
-            shots.append((float(lengths(hand[1] - hand[0])), first, last, stop, place))
-    if not shots:
+            rolls.append(_Roll(float(lengths(hand[1] - hand[0])), first, last, stop, place))
+    if not rolls:
         raise BadTake(f"{recording.source}: the ball is never hit from rest")
-    _, first, last, stop, place = max(shots, key=lambda shot: shot[0])
+    return times, ball, rolls
+
+
+def _departure(recording: Recording) -> tuple[float, Array]:
+    """When the ball is seen to leave, and its track. Of its motions, the shot is that with the fastest hand."""
+    times, ball, rolls = _rolls(recording)
+    _, first, last, stop, place = max(rolls, key=lambda roll: roll.hand)
     if np.diff(times[max(first - 1, 0) : last + 1]).max() > LOST:
         raise BadTake(f"{recording.source}: the ball is lost from sight as it is hit")
     left = np.polyfit(lengths(ball[first : last + 1] - place), times[first : last + 1], 1)[1]

@@ -10,12 +10,14 @@ from asvm_ros.arrays import lengths, unit
 from asvm_ros.demos.clean import usable_samples
 from asvm_ros.demos.glitches import spikes
 from asvm_ros.demos.options import Reading
-from asvm_ros.demos.read import read_recordings
-from asvm_ros.demos.take import Recording
+from asvm_ros.demos.read import Entry, read_recordings
+from asvm_ros.demos.roles import STAGE
+from asvm_ros.demos.take import Recording, Take
 from asvm_ros.demos.units import check_units
 from asvm_ros.errors import BadTake, DemoError, LeftOutWarning, TrainingError
 from asvm_ros.skills.catalogue import skill_named
 from asvm_ros.skills.skill import Skill, TooFewTakes, each_usable
+from asvm_ros.skills.timing import steadied
 
 Folder = str | PathLike[str]
 
@@ -43,6 +45,28 @@ def learn_skill(name: str, demos: Folder, reading: Reading, reuse: Folder = "") 
         return kind.learn(recordings, left_out), list(map(str, left_out))
     except TooFewTakes as error:
         raise DemoError(f"{demos}: {error}{''.join(f'; left out {why}' for why in left_out[:3])}") from error
+
+
+def skill_entries(name: str, demos: Folder, reading: Reading) -> tuple[list[Entry], list[str]]:
+    """For inspection: each take as the skill reads it, and why they teach nothing, if so."""
+    recordings, left_out, faults = list[Recording](), list[BadTake](), []
+    try:
+        skill_named(name).learn(recordings := _read(demos, reading, left_out), left_out)
+    except DemoError as error:
+        faults.append(f"{demos}: {error}" if isinstance(error, TooFewTakes) else str(error))
+    entries = {each.source: Entry(each.source, name, each.poses[:, :3], _as_take(name, each)) for each in recordings}
+    for reason in left_out:
+        source = next((source for source in entries if str(reason).startswith(f"{source}: ")), None)
+        source = source or str(reason).partition(": ")[0]
+        entries.setdefault(source, Entry(source, name)).problem = reason
+    return list(entries.values()), faults
+
+
+def _as_take(name: str, recording: Recording) -> Take:
+    times, places = recording.times, steadied(recording.times, recording.poses[:, :3])
+    held = [key for key in recording.channels if key != STAGE] + ["fingers"] * (recording.fingers is not None)
+    notes = *recording.notes, *(f"with {key}" for key in held), *["a run of the robot"] * int(recording.is_a_run)
+    return Take(name, times, places, np.gradient(places, times, axis=0), source=recording.source, notes=notes)
 
 
 def _read(folder: Folder, reading: Reading, left_out: list[BadTake]) -> list[Recording]:

@@ -46,7 +46,8 @@ def _reaching(model: Model) -> str:
 <p>It proves that each grasp's h has no maximum but its attractor: by branch and bound inside the region, and by the
 mean function outside. It covers the field, not obstacles or joint limits.</p>
 {_table(model, ["Result", "Region, m", "Cubes", "Repairs"], lambda index, part: _proof(model, part))}
-<h2>Error per take</h2><p>The mean distance between each take (solid) and the model's path from its start (dashed).</p>
+<h2>Error per take</h2><p>The mean distance between each take (solid) and the model's path from its start (dashed),
+in the order of the files' names.</p>
 {_table(model, ["mm"], lambda index, part: ["  ".join(f"{1e3 * error:.1f}" for error in take_errors(model, index))])}
 {_figure(model, "paths", lambda axes, plane: draw_paths(axes, model, plane))}
 <h2>Regions and streamlines</h2><p>Stars are attractors.{cuts}</p>
