@@ -88,7 +88,7 @@ def test_a_shot_that_missed_is_left_out(taught, tmp_path, monkeypatch):
 def test_one_take_of_many_shots_teaches_what_they_do_apart(taught):
     apart = list(read_recordings(taught("putt").demos, Reading(), whole=True))
     poses, ball = np.vstack([each.poses for each in apart]), np.vstack([each.channels["object_pose"] for each in apart])
-    ends = np.cumsum([len(each.times) for each in apart]) - 1
+    ends = np.cumsum([len(each.times) for each in apart]) - 10  # where the ball is still seen
     rests = np.repeat(np.arange(len(poses)), np.where(np.isin(range(len(poses)), ends), 200, 1))
     whole = Recording(np.arange(len(rests)) / 200, poses[rests], "all", channels={"object_pose": ball[rests]})
     np.testing.assert_allclose(Putt.learn([whole], []).taught, Putt.learn(apart, []).taught, rtol=0.01)

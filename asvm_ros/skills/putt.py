@@ -15,10 +15,11 @@ from asvm_ros.motion import mixture
 from asvm_ros.motion.archive import ArrayShape
 from asvm_ros.robot.kinematics import Kinematics
 from asvm_ros.skills.driver import Driver
-from asvm_ros.skills.shots import HOLE_RADIUS, MIN_SWING, Shot, one_shot_each, read_shot
+from asvm_ros.skills.shots import MIN_SWING, Shot, one_shot_each, read_shot
 from asvm_ros.skills.skill import Skill, TooFewTakes, each_usable, for_display
 
 MIN_SHOTS, SHOTS_PER_COMPONENT = 4, 12
+HOLE_RADIUS = 0.08  # m from the usual end, within which a ball is in the hole
 SHORTEST_SWING = 0.3  # m, in which the arm gets up to speed
 
 

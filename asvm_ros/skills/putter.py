@@ -15,8 +15,8 @@ from asvm_ros.motion.vectors import ZERO, Vector, scaled
 from asvm_ros.robot.kinematics import Kinematics
 from asvm_ros.robot.reacher import Command
 from asvm_ros.skills.driver import OBJECT, TRANSIT_SPEED, Driver, Percept, Settings, is_there, moving
-from asvm_ros.skills.putt import SHORTEST_SWING, Putt, situation
-from asvm_ros.skills.shots import HOLE_RADIUS, RESTING_TIME, RESTING_WITHIN
+from asvm_ros.skills.putt import HOLE_RADIUS, SHORTEST_SWING, Putt, situation
+from asvm_ros.skills.shots import RESTING_TIME, RESTING_WITHIN
 
 STRANGE = 4.0  # deviations from the taught places, beyond which a ball is left alone
 OFF_GREEN = 0.03  # m above or below every taught ball

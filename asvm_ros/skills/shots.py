@@ -20,7 +20,6 @@ ROLLING = 0.03, 0.15  # m from the ball's rest, between which its track leads ba
 RESTING_TIME, RESTING_WITHIN = 0.3, 0.008  # s, m
 LOST = 0.15  # s without the ball
 LAG, AFTER, JOLT = 0.08, 0.04, 30.0  # s by which the ball may be seen late; s that are fitted; F of a jolt that counts
-HOLE_RADIUS = 0.08  # m from the usual end, within which a ball is in the hole
 LEAST_SHARE = 0.3  # of the fastest shot's speed: with a slower hand, the ball was moved by something else
 MIN_SWING, SWING_POINTS = 0.05, 30  # m
 
@@ -47,14 +46,13 @@ class _Roll(NamedTuple):
 
 
 def one_shot_each(recording: Recording) -> list[Recording]:
-    """A take may run on over several shots, which end where its most decided one does."""
-    times, ball, rolls = _rolls(recording)
-    best = max(rolls, key=lambda roll: roll.hand)
-    ends = [
-        times[roll.stop] + RESTING_TIME
-        for roll in rolls
-        if roll.hand >= LEAST_SHARE * best.hand and lengths(ball[roll.stop] - ball[best.stop]) < HOLE_RADIUS
-    ]
+    """A take may run on over several shots. The ball's next motion after a shot is its way to a new place."""
+    times, _, rolls = _rolls(recording)
+    fastest, ends, fetched = max(roll.hand for roll in rolls), [], True
+    for roll in rolls:
+        if is_shot := roll.hand == fastest or (fetched and roll.hand > LEAST_SHARE * fastest):
+            ends.append(times[roll.stop] + RESTING_TIME)
+        fetched = not is_shot
     if len(ends) == 1:
         return [recording]
     return [

@@ -64,7 +64,7 @@ def inspection(title: str, entries: list[Entry], rows: list[dict[str, Any]], fau
             points = in_3d(entry.take.positions)[:, plane] if entry.take else raw
             axes.plot(*points.T, "*-", color=colour, linewidth=1.2, markevery=[-1], markersize=9)
             axes.annotate(str(number), points[0], color=colour, fontsize=8)
-        axes.set(aspect="equal", xlabel=f"{'xyz'[plane[0]]}, m", ylabel=f"{'xyz'[plane[1]]}, m")
+        axes.set(aspect="equal", adjustable="datalim", xlabel=f"{'xyz'[plane[0]]}, m", ylabel=f"{'xyz'[plane[1]]}, m")
 
     speeds = Figure(figsize=(13, 3.2), layout="constrained")
     axes = speeds.subplots()
