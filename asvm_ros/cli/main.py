@@ -127,7 +127,7 @@ def main() -> int:
         if getattr(options, "json", False):
             print(json.dumps({"error": str(error)}))
     except ModuleNotFoundError as error:
-        print(f"asvm: {error}; source ROS 2, or install asvm_ros with its extra `ros`", file=sys.stderr)
+        print(f"asvm: {error}; install asvm_ros[ros], or source ROS 2 and add what the README lists", file=sys.stderr)
     except KeyboardInterrupt:
         return 130
     return 1
