@@ -28,7 +28,7 @@ from asvm_ros.nodes.wiring import LATCHED
 PATIENCE = 300.0  # s; a first start compiles
 POLL, ASK_AGAIN = 0.02, 1.0  # s
 # A server that has not yet discovered a new client loses its answer. These do no harm when they are asked twice.
-REPEATABLE = ("controller/get_state", "controller/hold")
+REPEATABLE = ("/get_state", "/hold", "/get_parameters", "/set_parameters_atomically")
 
 
 class Operator(Node):
@@ -84,7 +84,7 @@ class Operator(Node):
         answers, asked_at = [client.call_async(request)], monotonic()
 
         def answered() -> bool:
-            if service in REPEATABLE and monotonic() - asked_at > len(answers) * ASK_AGAIN:
+            if service.endswith(REPEATABLE) and monotonic() - asked_at > len(answers) * ASK_AGAIN:
                 answers.append(client.call_async(request))
             return any(answer.done() for answer in answers)
 
