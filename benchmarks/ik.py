@@ -21,6 +21,7 @@ from asvm_ros.robot.ik import InverseKinematics
 from asvm_ros.robot.kinematics import Kinematics
 from asvm_ros.scenarios.reaches import EPISODES, run_episodes
 from asvm_ros.sim.mujoco_model import build_model
+from asvm_ros.sim.setting import EMPTY
 from asvm_ros.sim.simulation import Simulation
 from asvm_ros.teachers.example import example_model
 
@@ -50,7 +51,7 @@ def with_pink() -> Step:
 
 
 def with_mink() -> Step:
-    model = build_model(ROBOT, None)
+    model = build_model(ROBOT, EMPTY)
     configuration, positions = mink.Configuration(model), np.zeros(model.nq)
     task = mink.FrameTask(ROBOT.tool_frame, "body", position_cost=1.0, orientation_cost=0.25, gain=DT)
     task.set_target(mink.SE3(GOAL[[6, 3, 4, 5, 0, 1, 2]]))
