@@ -8,6 +8,9 @@ import pytest
 # Before anything imports rclpy or starts a node.
 os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
 os.environ.pop("ROS_DOMAIN_ID", None)
+os.environ["PYTHONPATH"] = os.pathsep.join(
+    filter(None, [str(Path(__file__).with_name("site")), os.getenv("PYTHONPATH")])
+)
 
 import asvm_ros
 from asvm_ros import processes, startup
@@ -43,9 +46,8 @@ def private_domain(monkeypatch):
 
 
 @pytest.fixture
-def kill(monkeypatch):
-    """For processes that start after this: what ends one with SIGKILL."""
-    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).with_name("sudden_death")), prepend=os.pathsep)
+def kill():
+    """Ends a process with SIGKILL, at a moment that test/site chooses."""
 
     def killed(process):
         process.send_signal(signal.SIGUSR1)

@@ -2,6 +2,8 @@
 
 import os
 import signal
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -113,6 +115,12 @@ def test_no_thread_of_the_middleware_outlives_its_nodes(pitcher_file):
 
     first, second = threads_after_use(), threads_after_use()
     assert second[0] <= first[0]
+
+
+def test_helpers_give_way_to_the_loop():
+    script = "import os, asvm_ros.nodes.pacing as p; p.give_way(); print(os.nice(0), len(os.sched_getaffinity(0)))"
+    niceness, cores = map(int, subprocess.check_output([sys.executable, "-E", "-c", script], timeout=60).split())
+    assert (niceness, cores) == (min(os.nice(0) + 10, 19), max(len(os.sched_getaffinity(0)) - 1, 1))
 
 
 def test_two_graphs_do_not_share_a_domain():
