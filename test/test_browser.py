@@ -125,6 +125,7 @@ def test_dragging_the_hand_corrects_the_grasp(pitcher_demos, pitcher_file, pitch
 
     with opened(programs) as (page, operator):
         page.shows("arrived")
+        operator.wait_for("the news", lambda: operator.texts["grasp"] and operator.texts["status"] == "arrived")
         start, grasp = operator.pose("ee_pose"), pitcher_model.grasps.index(operator.texts["grasp"])
 
         def nudged():

@@ -49,6 +49,7 @@ def test_a_ur5_in_another_process_reaches_the_pitcher(tmp_path, pitcher_file, ki
 
     try:
         with operate(both_run) as operator:
+            operator.wait_for("the controller", lambda: operator.texts["status"] == "stopped: not activated")
             before = operator.pose("ee_pose")
             operator.pause(0.5)
             assert operator.texts["status"] == "stopped: not activated"

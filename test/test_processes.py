@@ -73,9 +73,8 @@ def test_the_robot_stops_when_a_node_ends(pitcher_file, kill, victim, number, le
             assert nodes.processes[victim].wait(30) == 0
         operator.wait_for("the stop", lambda: speed() < 1e-4, 30)
         assert lengths(operator.pose("object_pose")[:3] - things.START[:3]) < 1e-3
-        still = joint_speed(operator)
         operator.pause(0.3)
-        assert still() < 1e-4
+        assert speed() < 1e-4
 
 
 def test_without_the_watchdog_the_drive_would_run_on(pitcher_file, kill):

@@ -154,6 +154,12 @@ class Arm:
             self.publish()
             self.operator.pause(0.01)
 
+    def start_recording(self):
+        """Poses keep coming, however long the call takes."""
+        self.operator.between_polls = self.publish
+        self.operator.trigger("recorder/start")
+        self.operator.between_polls = lambda: None
+
     def wait(self, word):
         self.operator.wait_for(word, lambda: self.move([self.position]) or word in self.operator.texts[STATUS], 60)
 
@@ -169,12 +175,12 @@ def recording(demos, **options):
 @pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL, "a full disk"])
 def test_takes_outlive_the_recorder(tmp_path, kill, ending):
     with recording(tmp_path) as (process, operator, arm):
-        operator.trigger("recorder/start")
+        arm.start_recording()
         arm.move([*POSITIONS, *[POSITIONS[-1]] * 20])
         assert "take00.mcap" in operator.trigger("recorder/stop")
         first = (tmp_path / "cup/take00.mcap").read_bytes()
         arm.move([POSITIONS[0]] * 20)
-        operator.trigger("recorder/start")
+        arm.start_recording()
         arm.move([*POSITIONS, *[POSITIONS[-1]] * 200])  # only this last second and more of rest may be lost
         last = tmp_path / "cup/take01.mcap"
         if ending == "a full disk":
@@ -196,8 +202,7 @@ def test_the_recorder_splits_at_rests_and_says_what_is_wrong(tmp_path):
     with recording(tmp_path, split_at_rests=True) as (_, operator, arm):
         with pytest.raises(RobotError, match="no take to discard"):
             operator.trigger("recorder/discard")
-        arm.move([arm.position])
-        operator.trigger("recorder/start")
+        arm.start_recording()
         for path, word in ((POSITIONS, "take00.mcap:"), (POSITIONS[::-1], "no take"), (POSITIONS, "take01.mcap:")):
             arm.move([*[path[0]] * 20, *path])
             arm.wait(word)
