@@ -52,6 +52,19 @@ class Page:
             self.operator.pause(0.06)  # the page sends at 20 Hz
         self.page.mouse.up()
 
+    def try_until(self, what, attempt):
+        """A drag that comes before its handle turns the camera instead, which only a new page undoes."""
+
+        def succeeded():
+            self.operator.pause(0.5)
+            if not (done := attempt()):
+                self.page.reload()
+                self.shows("")
+                self.operator.pause(2.0)
+            return done
+
+        self.operator.wait_for(what, succeeded)
+
     def shows(self, text):
         found = "text => [...document.querySelectorAll('input, textarea')].some(field => field.value.includes(text))"
         self.page.wait_for_function(found, arg=text, polling=200)
@@ -100,6 +113,7 @@ def test_dragging_the_pitcher_changes_the_grasp(pitcher_file):
         def drag_along_x():
             grip = operator.pose("object_pose")[:3] + [0.25, 0, 0]
             page.drag(grip, grip + [0.05, 0, 0], grip + [0.1, 0, 0])
+            operator.pause(0.5)
             return operator.pose("object_pose")[0] > things.START[0] + 0.03
 
         def turn_by_the_ring():
@@ -111,8 +125,8 @@ def test_dragging_the_pitcher_changes_the_grasp(pitcher_file):
         def yaw():
             return 2 * np.arctan(np.divide(*operator.pose("object_pose")[5:]))
 
-        operator.wait_for("the drag to take hold", drag_along_x)
-        operator.wait_for("the turn to take hold", turn_by_the_ring)
+        page.try_until("the drag to take hold", drag_along_x)
+        page.try_until("the turn to take hold", turn_by_the_ring)
         operator.wait_for("another grasp", lambda: operator.texts["grasp"] not in ("", "handle"))
         page.shows(operator.texts["grasp"])
 
@@ -135,7 +149,7 @@ def test_dragging_the_hand_corrects_the_grasp(pitcher_demos, pitcher_file, pitch
             operator.pause(1.0)
             return lengths((operator.pose("ee_pose") - start)[:3]) > 0.005
 
-        operator.wait_for("the drag to take hold", nudged)
+        page.try_until("the drag to take hold", nudged)
         operator.wait_for(
             "the new model", lambda: lengths(load(model).attractors - pitcher_model.attractors)[grasp] > 0.005
         )
@@ -179,13 +193,13 @@ def test_guide_record_train_and_run_without_leaving_the_page(tmp_path):
         page.shows("ready")
         page.click("Record")
         page.shows("recording")
-        operator.wait_for("the pull to take hold", lambda: pull(-0.2))
+        page.try_until("the pull to take hold", lambda: pull(-0.2))
         page.click("Stop")
         page.shows("saved")
         taught = operator.pose("ee_pose")
         page.click("Record")
         page.shows("take01")
-        operator.wait_for("the pull to take hold", lambda: pull(0.15))
+        page.try_until("the pull to take hold", lambda: pull(0.15))
         page.click("Discard")
         page.shows("discarded")
         page.click("Train")
@@ -196,7 +210,7 @@ def test_guide_record_train_and_run_without_leaving_the_page(tmp_path):
         assert lengths(operator.pose("ee_pose")[:3] - taught[:3]) < 0.005
         page.click("Guide")
         page.shows("stopped: held")
-        operator.wait_for("the pull to take hold", lambda: pull(0.1))
+        page.try_until("the pull to take hold", lambda: pull(0.1))
     assert read_demos(tmp_path)[0].in_object_frame
 
 
@@ -209,17 +223,17 @@ def test_takes_drawn_with_the_mouse_are_learned_and_run(tmp_path):
     ):
         page.eye = drawing.ABOVE, drawing.LOOK_AT
         page.shows("ready")
-        operator.pause(3.0)
+        operator.pause(2.0)
         for name, end in ends.items():
-            page.page.locator(".mantine-TextInput-input:enabled:visible").fill(name)
             stroke = drawing.CENTRE + end + np.linspace([0.3, -0.2, 0], [0, 0, 0], 6)
 
             def drawn(name=name, stroke=stroke):
+                page.page.locator(".mantine-TextInput-input:enabled:visible").fill(name)
                 page.drag(*stroke)
                 operator.pause(2.0)
                 return (tmp_path / name).exists()
 
-            operator.wait_for("the stroke", drawn)
+            page.try_until("the stroke", drawn)
         page.click("Train")
         page.shows("east, west, from")
         operator.wait_for("the model", lambda: operator.texts["model"])
