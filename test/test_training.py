@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from synthetic import follow, motion, starts_around, take, two_hooks
 
-from asvm_ros import DemoError, ModelError, TrainingError, read_demos, train
+from asvm_ros import DemoError, Model, ModelError, TrainingError, read_demos, train
 from asvm_ros.arrays import lengths
 from asvm_ros.demos.clean import clean
 from asvm_ros.demos.take import Recording
@@ -52,6 +52,14 @@ def test_every_start_comes_to_rest_at_a_grasp(scene):
         assert lengths(ends[:, None] - targets).min(axis=1).max() < 1e-4
         assert reversals <= 1
         assert top_speed < 1.2 * max(lengths(take.velocities).max() for take in takes)
+
+
+def test_grasps_whose_h_differ_only_by_rounding_have_no_boundary_to_steer_from():
+    model = train(SCENES["one target"]())
+    h = model.parts[0].potential
+    twin = replace(model.parts[0], name="twin", potential=replace(h, steepness=np.nextafter(h.steepness, np.inf)))
+    twins, starts = Model([model.parts[0], twin], 3, False), starts_around(model, 1000)
+    assert twins.velocity(starts) == pytest.approx(twins.velocity(starts, 0), abs=1e-6)
 
 
 def test_a_start_beside_the_end_of_the_takes_does_not_pass_the_attractor():

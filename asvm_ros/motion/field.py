@@ -19,6 +19,7 @@ NODE_COUNT, IS_SEDS, MIN_CLIMB, WIDTH, REACH, LOOKAHEAD, CRUISE_SPEED, FINAL_GAI
 HEIGHT = 3  # column of a survey, after ∇h
 
 BOUNDARY_BAND, BOUNDARY_SHARE, LINED_UP = 2.0, 0.1, 0.1
+TIED = 1e-9  # of the cone's slope: between gradients this alike, the boundary's direction is rounding noise
 MIN_CLIMB_SHARE = 0.03  # of the speed goes up ∇h, at least
 FLAT_SHARE, LEAST_CAUTION = 0.03, 0.02  # of the cone's slope; of the speed
 FINAL_APPROACH = 0.5  # widths from the attractor, where the straight line to it has half the say
@@ -119,7 +120,7 @@ def within_region(velocity: Vector, constants: Array, surveyed: Array, grasp: in
     for rival in range(len(surveyed)):
         inward = minus(gradient, vector_at(surveyed[rival], 0))
         lead = surveyed[grasp, HEIGHT] - surveyed[rival, HEIGHT]
-        if rival == grasp or not 0.0 <= lead < band * norm(inward):
+        if norm(inward) < TIED * constants[grasp, STEEPNESS] or not 0.0 <= lead < band * norm(inward):
             continue
         nearness, inward, uphill = 1.0 - lead / (band * norm(inward)), direction(inward), direction(gradient)
         safe = direction(plus(uphill, min((1.0 + dot(uphill, inward)) / LINED_UP, 1.0), inward))
