@@ -1,5 +1,6 @@
 """Adaptive grasping."""
 
+from collections import deque
 from dataclasses import replace
 
 import numpy as np
@@ -13,6 +14,7 @@ from asvm_ros.sim.loop import Loop
 from asvm_ros.sim.sensors import Sensors
 from asvm_ros.sim.venues.hold import SETTING
 from asvm_ros.skills.hold import NORMAL, PRESSURE, Hold
+from asvm_ros.skills.holder import Holder
 
 
 def test_the_fingers_feel_their_squeeze_and_which_way_they_face():
@@ -48,7 +50,19 @@ def test_it_keeps_the_object_with_less_force_than_a_firm_fixed_grasp(taught):
     skill, firm = load(taught("hold").file), Loop(replace(SETTING, squeeze=0.003))
     for seed in range(3):
         ours = holding.tussle(Loop(SETTING), skill, np.random.default_rng([11, seed]))
-        assert ours.succeeded and ours.force < 0.7 * holding.tussle(firm, None, np.random.default_rng([11, seed])).force
+        assert ours.succeeded and ours.force < 0.5 * holding.tussle(firm, None, np.random.default_rng([11, seed])).force
+
+
+def test_late_touch_does_not_make_the_fingers_chatter(taught):
+    class Late(Holder):
+        def step(self, percept):
+            touches.append(percept.touch)
+            return super().step(replace(percept, touch=touches[0]))
+
+    touches, loop = deque(maxlen=9), Loop(SETTING)
+    loop.driver = Late(load(taught("hold").file), loop.kinematics)
+    loop.run(1.0)
+    assert not loop.run(0.5, lambda: abs(loop.sensors.true_touch()[0, PRESSURE] - 5.0) > 1.0)
 
 
 def test_only_postures_that_are_new_are_left_to_replay(taught, tmp_path):

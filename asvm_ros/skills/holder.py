@@ -16,8 +16,9 @@ from asvm_ros.skills.driver import BEFORE_THE_RUN, TOUCH, UNCHANGED, Driver, Per
 from asvm_ros.skills.hold import CONTACT, NORMAL, POSITION, PRESSURE, Hold
 from asvm_ros.skills.timing import at
 
-YIELDING = 0.06  # m/s of a finger for each N of error
-LONGEST_STEP = 0.002  # s: a slower loop yields more slowly, and so stays stable
+YIELDING = 0.015  # m/s of a finger for each N of error; more makes a slipping contact chatter
+COASTING, COASTING_TIME = 0.95, 0.01  # the share of the object's motion that the fingers keep up unpushed; s
+LONGEST_STEP = 0.004  # s: a slower loop yields more slowly, and so stays stable
 CENTRING, HOLDING_ON = 20.0, 1500.0  # N/m, within the taught range and beyond it
 RANGE = 2.5  # deviations
 FEELING = 0.02  # s, the time constant of the normals' filter
@@ -43,7 +44,7 @@ class Holder(Driver):
         self._place, self._rigid = 0.0, 1e-12 * np.eye(fingers)
         self._gripped_for: float = 0.0
         self.release()
-        _adjust(np.ones((fingers, 5)), way[0], way[0], way[0], self._rigid, 0.0, 0.0, 0.0, np.zeros(fingers))
+        _adjust(np.ones((fingers, 5)), way[0], way[0], way[0], self._rigid, 0.0, 0.0, 0.0, np.zeros((2, fingers)))
         _feel(np.ones((fingers, 5)), 0.0, np.zeros(3 * fingers))  # compiles now, not in the loop
 
     @property
@@ -66,7 +67,7 @@ class Holder(Driver):
             self._place = 0.0
 
     def reset(self) -> None:
-        self._commands: Array | None = None
+        self._motion: Array | None = None
         self.stage = None
 
     def release(self) -> None:
@@ -77,8 +78,9 @@ class Holder(Driver):
         touch, interval = percept.touch, percept.interval
         if len(touch) != self._grip.shape[1]:
             return Command(STILL, UNCHANGED, -1, f"stopped: touch has {len(touch)} fingers, not {self._grip.shape[1]}")
-        if self._commands is None:  # from a firm grip, so that taking over drops nothing
-            self._commands = touch[:, POSITION] + (touch[:, PRESSURE] > CONTACT) * LEAD / 6
+        if self._motion is None:  # from a firm grip, so that taking over drops nothing
+            firm = touch[:, POSITION] + (touch[:, PRESSURE] > CONTACT) * LEAD / 6
+            self._motion = np.array([firm, 0 * firm])
         self._gripped_for = self._gripped_for + interval if _feel(touch, interval, self._normals) else 0.0
         replaying = self._place < len(self._replay) - 1
         (posture, pressures), covariance, self.stage = self._grip, self._rigid, BEFORE_THE_RUN
@@ -88,11 +90,10 @@ class Holder(Driver):
         elif self._regression and self._gripped_for and not replaying:
             mean, covariance, _ = self._regression(self._normals, self._familiar)
             (posture, pressures), covariance = mean.reshape(2, -1), covariance[: len(touch), : len(touch)].copy()
-        self._commands = self._commands.copy()
         centre = self._grip[POSITION]
-        _adjust(touch, posture, pressures, centre, covariance, self._travel, self._speed, interval, self._commands)
+        _adjust(touch, posture, pressures, centre, covariance, self._travel, self._speed, interval, self._motion)
         status = "arrived" if self._gripped_for and not replaying else "reaching"
-        return Command(STILL, UNCHANGED, -1, status, fingers=self._commands)
+        return Command(STILL, UNCHANGED, -1, status, fingers=self._motion[0].copy())
 
 
 @compiled
@@ -110,15 +111,9 @@ def _feel(touch: Array, interval: float, normals: Array) -> bool:
 
 
 @compiled
-def _apart(touch: Array, posture: Array, pressures: Array) -> Array:
-    """From a posture, less what all fingers have closed together: that is the object's width, and pressure's job."""
-    offsets = np.empty(len(posture))
-    for finger in range(len(posture)):
-        offsets[finger] = touch[finger, POSITION] - posture[finger]
-    together = inner(offsets, pressures) / max(pressures.sum(), CONTACT)
-    for finger in range(len(posture)):
-        offsets[finger] -= together
-    return offsets
+def _apart(motions: Array, pressures: Array) -> Array:
+    """Less what all fingers close together: that is the object's width, and pressure's job."""
+    return motions - inner(motions, pressures) / max(pressures.sum(), CONTACT)
 
 
 @compiled
@@ -131,18 +126,24 @@ def _adjust(
     travel: float,
     speed: float,
     interval: float,
-    commands: Array,
+    motion: Array,
 ) -> None:
-    """Each finger blends pressure and position feedback. Position takes over where the taught range ends."""
-    offsets, from_centre = _apart(touch, posture, pressures), _apart(touch, centre, pressures)
+    """Each finger blends pressure and position feedback. Position takes over where the taught range ends.
+
+    It updates `motion`, whose rows are the fingers' commands and how fast they have lately followed the object.
+    """
+    positions, commands, following = touch[:, POSITION], motion[0], motion[1]
+    offsets, from_centre = _apart(positions - posture, pressures), _apart(positions - centre, pressures)
     whitened, root = offsets.copy(), covariance.copy()
     factor(root, 0, len(root))
     solve(root, len(root), whitened)
     beyond = max(1.0 - RANGE / max(sqrt(abs(inner(offsets, whitened))), 1e-9), 0.0)
-    for finger in range(len(commands)):
+    step, rates = min(interval, LONGEST_STEP), np.empty(len(commands))
+    for finger, position in enumerate(positions):
         error = max(pressures[finger], CONTACT) - touch[finger, PRESSURE]
         # A finger only ever pushes the object back: one that gave way instead would loosen the grip.
         error += max(-HOLDING_ON * beyond * offsets[finger] - CENTRING * from_centre[finger], 0.0)
-        command = commands[finger] + min(interval, LONGEST_STEP) * min(max(YIELDING * error, -speed), speed)
-        position = touch[finger, POSITION]
+        rates[finger] = min(max(YIELDING * error + (0.0 if beyond else COASTING * following[finger]), -speed), speed)
+        command = commands[finger] + step * rates[finger]
         commands[finger] = min(max(command, position - LEAD, 0.0), position + LEAD, travel)
+    following += step / COASTING_TIME * (_apart(rates, pressures) - following)
