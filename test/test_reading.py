@@ -138,6 +138,7 @@ def test_one_csv_holds_several_takes(tmp_path):
         ("t,x,y\n0,1,oops\n", "line 2, column y: 'oops'"),
         ("t,x,y\n0,1,2,5\n", "line 2 has 4 cells"),
         ("t,x,y,z,qx\n0,1,2,3,4\n", "expected t,x,y"),
+        ("t,x,y,z,qx,qy,qz,qw\n" + "".join(f"{t},{t},0,0,1,0,0,\n" for t in range(9)), "column qw holds no number"),
         ("t,x,y\n0,0,0\n1,1,1\n", "2 samples"),
         ("t,x,y\n" + "".join(f"{t},1,1\n" for t in range(9)), "never moves"),
         ("t,x,y\n" + "".join(f"{t % 6},{t},1\n" for t in range(12)), "demo column"),
