@@ -6,11 +6,14 @@ import numpy as np
 import pytest
 from rig import running
 
-from asvm_ros import DemoError, load, teach
+from asvm_ros import DemoError, RobotError, load, teach
 from asvm_ros.arrays import lengths
 from asvm_ros.demos.options import Reading
 from asvm_ros.demos.read import read_recordings
+from asvm_ros.robot.ik_law import MAX_GOAL, TURN_LENGTH
 from asvm_ros.scenarios.scenario import scenario_named
+from asvm_ros.sim.loop import Loop
+from asvm_ros.sim.venues.basket import SETTING
 from asvm_ros.skills.basket import MAX_SPEED, SEARCHED, Basket
 
 
@@ -36,6 +39,13 @@ def test_no_throw_is_tried_that_is_too_fast(taught):
         assert lengths((skill.mean + offset * skill.deviation)[:-1, :3]).max() <= MAX_SPEED
 
 
+def test_a_flick_of_the_wrist_counts_towards_the_speed(taught):
+    skill = load(taught("basket").file)
+    skill.mean[:-1, 4] = 4.5
+    fastest = (skill.mean + skill.candidates[:, None, None] * skill.deviation)[:, :-1, :3]
+    assert np.hypot(lengths(fastest).max(), 4.5 * TURN_LENGTH) <= MAX_GOAL
+
+
 def test_noisy_fingers_that_close_during_the_take_give_the_same_throw(taught):
     recordings = list(read_recordings(taught("basket").demos, Reading(), whole=True))
     noise = np.random.default_rng(0).normal(0, 1e-4, len(recordings[0].times))
@@ -53,6 +63,22 @@ def test_two_throws_that_are_alike_are_refused(taught, tmp_path):
 def test_baskets_are_found_within_ten_trials_and_the_limits():
     searches = scenario_named("basket").run(11, 4)
     assert all(search.succeeded for search in searches) and "beyond both takes" in {search.kind for search in searches}
+
+
+def test_neither_a_new_model_nor_a_stop_after_the_release_sets_off_a_throw(taught):
+    loop, skill = Loop(SETTING), load(taught("basket").file)
+    loop.driver = first = skill.driver(loop.kinematics)
+    assert loop.run(10.0, lambda: first.state == "throwing")
+    with pytest.raises(RobotError, match="release it"):
+        first.check_may_end()
+    assert loop.run(2.0, lambda: loop.command.closure == 0) and first.state == "throwing"
+    first.reset()
+    assert not loop.run(5.0, lambda: loop.command.closure) and "waiting" in loop.command.status
+    loop.driver = skill.driver(loop.kinematics)
+    loop.driver.succeed(first)
+    assert not loop.run(0.5, lambda: loop.command.closure)
+    loop.driver.activate()
+    assert loop.run(0.5, lambda: loop.command.closure)
 
 
 def test_over_ros_it_tries_until_it_scores_and_saves_what_it_learned(taught, tmp_path):

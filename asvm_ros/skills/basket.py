@@ -14,6 +14,7 @@ from asvm_ros.errors import BadTake, DemoError
 from asvm_ros.learning.mixture import fit_mixture
 from asvm_ros.motion.archive import ArrayShape
 from asvm_ros.motion.mixture import Regression
+from asvm_ros.robot.ik_law import MAX_GOAL, TURN_LENGTH
 from asvm_ros.robot.kinematics import Kinematics
 from asvm_ros.skills.driver import Driver
 from asvm_ros.skills.skill import Skill, TooFewTakes, each_usable, for_display
@@ -23,7 +24,7 @@ MIN_TAKES, KNOTS, COMPONENT_TIME = 2, 60, 0.07  # s
 LONGEST, SLOWEST = 1.5, 0.2  # s before the release that count; m/s at it
 TREMOR = 0.01  # m or m/s: a smaller difference between the takes is no disagreement
 SEARCHED = 3.0  # deviations to each side
-MAX_SPEED = 1.45  # m/s, which the IK allows
+MAX_SPEED = MAX_GOAL - 0.05  # m/s: the IK would slow a faster throw
 BROAD, HOLE = 6.0, 0.35  # deviations: the widths of a donut's two Gaussians
 
 
@@ -89,7 +90,8 @@ class Basket(Skill):
     def candidates(self) -> Array:
         """The offsets that are searched, less those that would be too fast, or would let go too slowly."""
         offsets = np.linspace(-SEARCHED, SEARCHED, 241)
-        speeds = lengths((self.mean[:-1] + offsets[:, None, None] * self.deviation[:-1]) * AS_LENGTHS)
+        twists = self.mean[:-1] + offsets[:, None, None] * self.deviation[:-1]
+        speeds = lengths(twists * np.repeat([1.0, TURN_LENGTH], 3))
         forward = (self.mean[-2, :3] + offsets[:, None] * self.deviation[-2, :3]) @ unit(self.mean[-2, :3])
         return offsets[(speeds.max(axis=1) <= MAX_SPEED) & (forward >= SLOWEST)]
 

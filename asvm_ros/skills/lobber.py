@@ -17,6 +17,11 @@ from asvm_ros.skills.timing import at, poses_of, twists_of
 GRIP_TIME, FOLLOW_THROUGH = 0.3, 0.05  # s for the fingers to close; for them to clear the ball
 BRAKING = 6.0  # m/s²
 EASING = 6  # knots in which a throw starts from rest
+AT_REST = {  # the states in which it stays at the start, and their status
+    "waiting": "stopped: waiting for word on success",
+    "done": "arrived",
+    "new": "stopped: the model is new; hold, then activate, to throw",
+}
 
 
 class Lobber(Driver):
@@ -27,16 +32,30 @@ class Lobber(Driver):
     def __init__(self, skill: Basket, kinematics: Kinematics) -> None:
         if not kinematics.robot.finger_commands:
             raise RobotError("the skill basket needs a hand, and the robot file has no finger_commands")
-        self.skill, self._grip = skill, min(skill.grip / kinematics.robot.finger_travel, 1.0)
+        self.skill, self._grip = skill, skill.grip / kinematics.robot.finger_travel
         self._step, self._twist = skill.duration / (KNOTS - 1), STILL.copy()
         go_to(IDENTITY, IDENTITY, 1.0, 0.0, self._twist)  # compiles now, not in the loop
         approach(self._twist, 0, ZERO, 0.0)
-        self._slowed = False
+        self._slowed = self._has_ball = False
         self.prepare(skill.next_offset())
 
     @property
     def hand_state(self) -> str:
         return "holding"  # or the ball, which passes between the fingers, would be an obstacle
+
+    @property
+    def carries(self) -> bool:
+        return self._has_ball
+
+    def succeed(self, before: Driver) -> None:
+        """Training sets off no throw: someone's hand may be at the fingers, with the ball."""
+        if isinstance(before, Lobber):
+            self._has_ball, self.state = before._has_ball, "gripping" if before._has_ball else "new"
+        else:
+            super().succeed(before)
+
+    def release(self) -> None:
+        self._has_ball = False
 
     def prepare(self, offset: float) -> None:
         table = self.skill.mean + offset * self.skill.deviation
@@ -48,12 +67,13 @@ class Lobber(Driver):
         self.state, self._clock = "gripping", 0.0
 
     def activate(self) -> None:
-        if self.state == "done":
+        if self.state in ("done", "new"):
             self.prepare(self.skill.next_offset())
 
     def reset(self) -> None:
         self._twist = STILL.copy()
-        self.state = {"throwing": "gripping", "braking": "returning"}.get(self.state, self.state)
+        if self.state in ("throwing", "braking"):
+            self.state = "gripping" if self._has_ball else "returning"
 
     def hear(self, success: bool) -> None:
         if self.state in ("returning", "waiting"):
@@ -75,13 +95,14 @@ class Lobber(Driver):
         settling = self.state == "gripping" and self._clock < GRIP_TIME
         there = is_there(go_to(percept.tool, percept.tool if settling else start, speed, percept.interval, self._twist))
         if self.state == "gripping":
+            self._has_ball = True
             if there and not settling:
                 self.state, self._clock, self._slowed = "throwing", 0.0, False
             return moving(self._twist, closure=self._grip)
         if not there:
             return moving(self._twist, closure=0.0)
-        self.state, self._twist = "done" if self.state == "done" else "waiting", STILL.copy()
-        return moving(STILL, "arrived" if self.state == "done" else "stopped: waiting for word on success", 0.0)
+        self.state, self._twist = self.state if self.state in AT_REST else "waiting", STILL.copy()
+        return moving(STILL, AT_REST[self.state], 0.0)
 
     def _throw(self, percept: Percept) -> Command:
         place, frame = self._clock / self._step, percept.fixed_frame
@@ -90,6 +111,7 @@ class Lobber(Driver):
         if place < KNOTS - 1:
             self._twist = tracking(percept.tool, compose(frame, at(self.path, place)), twist)
             return moving(self._twist, closure=self._grip)
+        self._has_ball = False
         if self._clock > self.skill.duration + FOLLOW_THROUGH:
             self.state = "braking"
         return moving(self._twist, closure=0.0)
