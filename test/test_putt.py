@@ -49,6 +49,13 @@ def test_it_hits_with_a_chosen_speed_and_direction(loop, speed, direction):
     assert lengths(velocity_at_the_ball(loop) - wanted) < 0.02 * speed
 
 
+def test_a_fast_swing_that_is_off_its_line_is_given_up(loop):
+    loop.driver.configure(Settings(shot=(1.35, 1.5)))
+    assert loop.run(20.0, lambda: loop.driver.state == "swinging")
+    loop.world.push(np.array([0, 0, 700.0, 0, 0, 0]))
+    assert loop.run(1.0, lambda: loop.driver.state != "swinging") and loop.driver.state == "waiting"
+
+
 def test_thrown_off_its_line_it_starts_again_without_touching_the_ball(loop):
     assert loop.run(20.0, lambda: loop.driver.state == "swinging")
     loop.run(0.15)

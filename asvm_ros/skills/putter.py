@@ -26,6 +26,7 @@ FOLLOW_THROUGH, FINISH = 0.03, 0.15  # m past the ball, where the braking starts
 PULL, ACCELERATION = 20.0, 7.0  # 1/s, back to the swing's path; m/s²
 SLOWEST = 0.2  # of the speed at the ball
 OFF_LINE = 0.012  # m: a swing that is still this far from its path when it must brake for the ball starts again
+LAST_CHANCE = 0.03  # m of the swing in which that is looked for, at least
 
 
 class Putter(Driver):
@@ -124,9 +125,11 @@ class Putter(Driver):
         x, y, z = to_local(self._line, (tool[0], tool[1], tool[2]))
         (left, up, share), speed = self._taught(-x), self._speed_scale * self.speed
         ahead, off = self._taught(-x - 0.01), (left - y, up - z)
+        braking = speed * speed / (2 * ACCELERATION)
+        last_chance = braking < -x - 0.01 < max(2 * EASED, braking + LAST_CHANCE)
         if x > FOLLOW_THROUGH:
             self.state = "hit"
-        elif speed * speed / (2 * ACCELERATION) < -x - 0.01 < 2 * EASED and dist(off, (0.0, 0.0)) > OFF_LINE:
+        elif last_chance and dist(off, (0.0, 0.0)) > OFF_LINE:
             self.state = "waiting"
         # At the ball, the direction matters more than the last millimetres across the club's face.
         forward, pull = speed * share, PULL * min(max(-x / STRAIGHT - 0.75, 0.0), 1.0)
