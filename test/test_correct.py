@@ -129,3 +129,14 @@ def test_a_nudge_made_while_the_model_trains_is_kept(pitcher_model):
     after.succeed(before)
     assert simulation.run(5.0, lambda: after.correction)
     assert simulation.world.tool_pose[2] - start[2] == pytest.approx(0.6 * 0.032, abs=0.003)
+
+
+def test_disabling_the_nudged_grasp_leaves_the_others(pitcher_model):
+    simulation = Simulation(pitcher_model)
+    simulation.follow(corrector := Corrector(pitcher_model, simulation.kinematics))
+    simulation.world.push(np.array([0, 0, 20.0, 0, 0, 0]))
+    simulation.run(0.2)
+    nudged = simulation.command.grasp
+    corrector.configure(Settings(disabled_grasps=[pitcher_model.grasps[nudged]]))
+    simulation.run(0.1)
+    assert simulation.command.grasp not in (-1, nudged)

@@ -48,8 +48,9 @@ class Corrector(Reaching):
 
     def configure(self, settings: Settings) -> None:
         super().configure(settings._replace(close_hand=False))
-        if settings.grasp != self._settings.grasp:
-            self._offset[:] = 0.0
+        disabled = self._nudged >= 0 and self.grasps[self._nudged] in settings.disabled_grasps
+        if disabled or settings.grasp != self._settings.grasp:
+            self._offset[:], self._grasp = 0.0, -1
             self._start_run()
         self._settings = settings
         self._keep_grasp()
