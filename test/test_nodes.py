@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from geometry_msgs.msg import PoseStamped, TwistStamped, WrenchStamped
@@ -93,6 +95,32 @@ def test_the_ik_follows_no_twist_while_no_watchdog_is_connected(start):
     assert not rig.commands[ARM]
     publish(rig, "watchdog/ready", Empty())
     rig.wait(lambda: rig.send_twist(twist) or rig.commands[ARM])
+
+
+def test_after_a_stall_the_ik_starts_from_rest(start):
+    rig = start()
+    rig.run(0.5)
+    assert np.abs(rig.commands[ARM][-1]).max() > 0.2
+    rig.commands[ARM].clear()
+    rig.simulator._ticks += 300  # the clock runs on, with no callback
+    rig.run(0.001)
+    assert np.abs(rig.commands[ARM][0]).max() < 0.02
+
+
+def test_a_model_with_no_fingers_leaves_them_alone(start, tmp_path):
+    train([take("wipe", [[0.5, 0, 0.6], [0.5, 0.2, 0.5]])]).save(tmp_path / "m.npz")
+    rig = start(model=str(tmp_path / "m.npz"), pitcher=False)
+    rig.world.drives.command_fingers(0.02)
+    rig.run(0.5)
+    assert rig.texts["status"] == "reaching" and rig.world.positions[-3:] == pytest.approx(0.02, abs=1e-3)
+
+
+def test_a_grip_made_blind_is_not_handed_to_a_model_that_watches_the_object(start, pitcher_file, tmp_path):
+    reach = take("blind", [[0.5, 0, 0.6], [0.5, 0.2, 0.5]])
+    train([replace(reach, fingers=0.03 * reach.times / reach.times[-1])]).save(tmp_path / "m.npz")
+    rig = start(model=str(tmp_path / "m.npz"), pitcher=False, lift=0.05)
+    rig.wait(lambda: rig.texts["hand"] == "lifted")
+    assert "release it before" in rig.set(model=pitcher_file).reason
 
 
 def test_nothing_moves_until_activated_and_hold_stops_it(start):

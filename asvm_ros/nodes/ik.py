@@ -20,7 +20,7 @@ from asvm_ros.nodes.wiring import LATCHED, Wiring
 from asvm_ros.robot.ik import InverseKinematics, along_base
 from asvm_ros.stamps import stamp
 
-BRAKE_PERIOD = 0.01  # s
+BRAKE_PERIOD, FIRST_INTERVAL = 0.01, 0.001  # s
 VARIANCE_TIMEOUT = 0.3  # s, after which all directions count alike again
 FINAL_COMMANDS = 5  # of zero, in case one is lost
 
@@ -64,7 +64,7 @@ class Ik(Node):
             self._brake(now)
             return
         if not self._zeros_left:
-            self._commanded_at = now - 1e-3
+            self._commanded_at = now - FIRST_INTERVAL
             self._arm.start_at(senses.joints.q)
         interval, self._driven_at, self._zeros_left = self._interval(now), now, FINAL_COMMANDS
         velocities = self._solver.step(senses.joints.q, twist, interval, senses.scene.at(now).solids, senses.holding)
@@ -96,7 +96,11 @@ class Ik(Node):
             self._send(velocities, now, interval)
 
     def _interval(self, now: float) -> float:
-        return min(abs(now - self._commanded_at), MAX_INTERVAL)
+        silence = abs(now - self._commanded_at)
+        if silence < self._twist_timeout + MAX_INTERVAL:
+            return min(silence, MAX_INTERVAL)
+        self._solver.reset()  # not even the brake ran, so this process stalled, and the watchdog has stopped the drives
+        return FIRST_INTERVAL
 
     def _send(self, velocities: Array, now: float, interval: float) -> None:
         q, self._commanded_at = self._senses.joints.q, now

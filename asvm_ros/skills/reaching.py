@@ -14,7 +14,7 @@ from asvm_ros.motion.scene import Snapshot
 from asvm_ros.robot.kinematics import Kinematics
 from asvm_ros.robot.reacher import Command, Reacher
 from asvm_ros.robot.scout import Scout
-from asvm_ros.skills.driver import OBJECT, Driver, Percept, Settings
+from asvm_ros.skills.driver import OBJECT, UNCHANGED, Driver, Percept, Settings
 
 
 class Reaching(Driver):
@@ -24,6 +24,7 @@ class Reaching(Driver):
         self._scout, self._has_hand = Scout(kinematics, self.reacher), kinematics.robot.finger_commands > 0
         self._spreads = [None if part.spread is None else Regression(part.spread, 1) for part in model.parts]
         self._grasp, self.certified = -1, model.certified
+        self._uses_fingers = any(part.closing is not None for part in model.parts)
 
     @property
     def hand_state(self) -> str:
@@ -35,7 +36,8 @@ class Reaching(Driver):
 
     def step(self, percept: Percept) -> Command:
         frame, twist, solids = self._seen = self._look(percept)
-        return self.reacher.step(percept.tool, frame, percept.interval, twist, solids, percept.q)
+        command = self.reacher.step(percept.tool, frame, percept.interval, twist, solids, percept.q)
+        return command if self._uses_fingers else command._replace(closure=UNCHANGED)  # they may hold a tool
 
     def _look(self, percept: Percept) -> Snapshot:
         return percept.scene.at(percept.now, None if self.model.in_object_frame else percept.fixed_frame)
@@ -60,10 +62,13 @@ class Reaching(Driver):
         self._scout.reset()
 
     def succeed(self, before: Driver) -> None:
-        if isinstance(before, Reaching):
-            self.reacher.succeed(before.reacher)
-        else:
+        if not isinstance(before, Reaching):
             super().succeed(before)
+            return
+        if self.model.in_object_frame and not before.model.in_object_frame:
+            before.check_may_end()  # where the object sits in the hand is not known, so it would seem lost
+        self.reacher.succeed(before.reacher)
+        self._uses_fingers |= before.reacher.hand.closure > 0
 
     def reset(self) -> None:
         self.reacher.reset()
