@@ -11,7 +11,7 @@ from asvm_ros import DemoError, Flight, ModelError, learn_ballistics, train
 from asvm_ros.arrays import lengths
 from asvm_ros.demos.options import Reading
 from asvm_ros.demos.read import read_recordings
-from asvm_ros.motion.poses import separation
+from asvm_ros.motion.poses import separation, to_world
 from asvm_ros.robot.description import Robot
 from asvm_ros.robot.kinematics import Kinematics
 from asvm_ros.scenarios.catching import example_kits, run_catches
@@ -111,6 +111,23 @@ def test_a_late_tick_or_an_old_flight_leaves_the_catcher_ready(kits):
         command = catcher.step(Percept(READY, tool, time, 1 / 240))
     assert command.status == "reaching"
     assert catcher.step(Percept(READY, tool, 60.0)).status == "stopped: nothing is in flight"
+
+
+def test_a_few_wrong_poses_do_not_drop_the_catch(kits):
+    kinematics = Kinematics(Robot())
+    catcher, tool = Catcher(*kits[0][1:], kinematics), kinematics.pose(READY)
+    catcher.closure, catcher.grasp, in_hand = 1.0, 0, np.array([*to_world(tool, Robot().grip), 0, 0, 0, 1])
+    catcher.reset()
+    for pose, seconds, kept in (
+        (ELSEWHERE, 0.4, True),
+        (in_hand, 0.1, True),
+        (ELSEWHERE, 0.4, True),
+        (ELSEWHERE, 0.2, False),
+    ):
+        catcher.see(pose, 0.0)
+        for _ in range(round(100 * seconds)):
+            catcher.step(Percept(READY, tool, 0.0, 0.01))
+        assert catcher.carries == kept
 
 
 def test_the_example_in_the_docs_runs(tmp_path, monkeypatch):

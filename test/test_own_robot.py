@@ -12,16 +12,18 @@ from nav_msgs.msg import Odometry
 from rclpy.parameter import Parameter
 from sensor_msgs.msg import JointState
 
-from asvm_ros import RobotError
+from asvm_ros import RobotError, load
 from asvm_ros.files import share
 from asvm_ros.motion.poses import compose, separation
 from asvm_ros.nodes.controller import Controller
 from asvm_ros.nodes.messages import fill_pose
 from asvm_ros.nodes.operator import operate
 from asvm_ros.nodes.wiring import Wiring
+from asvm_ros.robot.kinematics import Kinematics
 from asvm_ros.robot.robot_file import load_robot
 from asvm_ros.scenarios.episode import nearest_grasp
 from asvm_ros.sim import things
+from asvm_ros.skills.driver import Percept
 
 UR5 = next(file.locate() for file in files("example-robot-data") if file.name == "ur5_robot.urdf")
 JOINTS = ["elbow_joint", "shoulder_lift_joint", "shoulder_pan_joint", "wrist_1_joint", "wrist_2_joint", "wrist_3_joint"]
@@ -89,6 +91,38 @@ def test_odometry_places_a_mobile_base_and_its_camera(tmp_path):
     finally:
         node.destroy_node()
         rclpy.shutdown(context=context)
+
+
+def test_a_wrist_camera_is_placed_where_it_was_when_it_saw(tmp_path):
+    camera = {"frame": "camera", "parent": "tool0", "position": [0, 0, 0], "orientation": [0, 0, 0, 1]}
+    path, seen = robot_file(tmp_path, camera=camera), PoseStamped()
+    seen.header.frame_id, seen.header.stamp.sec = "camera", 1
+    rclpy.init(context=(context := rclpy.Context()))
+    wiring = Wiring(["/joint_states", "/seen"])
+    node = Controller(wiring, context=context, parameter_overrides=[Parameter("robot", value=path)])
+    try:
+        send_joints = wiring.publisher(node, JointState, "/joint_states")
+        see, wiring.tick_time = wiring.publisher(node, PoseStamped, "/seen"), 0.9
+        see(seen)
+        assert not node.senses.scene.object.seen
+        for wiring.tick_time, angle in ((0.95, 0.2), (1.0, 0.3), (1.05, 0.4)):
+            send_joints(JointState(name=JOINTS, position=[angle] * 6))
+        see(seen)
+        then = node.senses.kinematics.pose(np.full(6, 0.3))
+        assert max(separation(node.senses.scene.at(1.05).object_pose, then)) < 1e-6
+    finally:
+        node.destroy_node()
+        rclpy.shutdown(context=context)
+
+
+def test_a_hand_with_a_longer_travel_must_say_so(tmp_path, taught):
+    skill = load(taught("hold").file)
+    skill.grip[0] = 0.1
+    with pytest.raises(RobotError, match=r"taught to close to 0\.1, and the robot's finger_travel is 0\.06"):
+        skill.driver(Kinematics(load_robot(robot_file(tmp_path, finger_commands=3))))
+    kinematics, q = Kinematics(load_robot(robot_file(tmp_path, finger_commands=3, finger_travel=0.15))), np.zeros(6)
+    touch = np.tile([0.1, 5.0, 0, 1, 0], (3, 1))
+    assert skill.driver(kinematics).step(Percept(q, kinematics.pose(q), touch=touch)).fingers.min() > 0.1
 
 
 def test_the_defaults_are_cautious(tmp_path):

@@ -1,5 +1,6 @@
 """What the robot and perception report. The controller and the IK share one of these when they share a process."""
 
+from collections import deque
 from collections.abc import Callable
 from math import atan2, inf, pi, remainder
 from time import monotonic
@@ -49,6 +50,8 @@ class Senses:
             fixed(node, "object_timeout", 0.3),
         )
         self._frames = [robot.world_frame, *([robot.camera.frame] if robot.camera else [])]
+        self._camera_moves = bool(robot.camera and self.kinematics.moves(robot.camera.parent))
+        self._postures = deque[tuple[float, Array]]()  # of the last MAX_LATENCY, if it does
         self._object_heard, self._next_tick = -inf, -inf
         turned(compose(IDENTITY, IDENTITY), STILL)  # compiles now, not in the loop
         inputs = [
@@ -131,6 +134,10 @@ class Senses:
             self._velocities.update(message, now)
         if not self.joints.update(message, now):
             return
+        if self._camera_moves and not self.joint_problem(now):
+            self._postures.append((now, self.joints.q.copy()))
+            while abs(now - self._postures[0][0]) > MAX_LATENCY:
+                self._postures.popleft()
         if rate := self.robot.rate:
             if 0.1 / rate < self._next_tick - now < 2 / rate:
                 return
@@ -180,7 +187,16 @@ class Senses:
             raise Refused(f"its frame_id is empty, and could mean {' or '.join(self._frames)}")
         if camera is None or header.frame_id.lstrip("/") != camera.frame:
             return pose
-        return compose(self.kinematics.pose(self.joints.q, camera.parent), compose(np.array(camera.pose), pose))
+        q = self._posture_at(header) if self._camera_moves else self.joints.q
+        return compose(self.kinematics.pose(q, camera.parent), compose(np.array(camera.pose), pose))
+
+    def _posture_at(self, header: Any) -> Array:
+        """With the present one, a still object would seem to move with the camera."""
+        now = self.now()
+        if problem := self.joint_problem(now):
+            raise Refused(f"the camera cannot be placed: {problem}")
+        measured_at = _measured_at(header, now)
+        return next((q for heard, q in self._postures if heard >= measured_at), self.joints.q)
 
 
 def _measured_at(header: Any, now: float) -> float:

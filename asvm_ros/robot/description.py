@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from asvm_ros.errors import RobotError
 from asvm_ros.files import share
 
 BASE_JOINTS = ("base_x", "base_y", "base_yaw")
@@ -69,6 +70,13 @@ class Robot:
     def grip(self) -> Triple:
         """The point between the fingers, in the tool's frame."""
         return 0.0, 0.0, self.hand_length - FINGERTIP
+
+    def check_grip(self, position: float) -> None:
+        if position > 1.25 * self.finger_travel:  # on a thin object, the squeeze takes a command past shut
+            raise RobotError(
+                f"the fingers were taught to close to {position:g}, and the robot's finger_travel is "
+                f"{self.finger_travel:g}; give the hand's own in the robot file"
+            )
 
     def topic(self, name: str) -> str:
         """What this robot calls joint_states, object_pose, obstacles, arm_commands, hand_commands or cmd_vel."""

@@ -48,6 +48,9 @@ class Kinematics:
         (low, high), angle = self._roll_range, float(q[-1])
         return (low - angle, high - angle) if self._roll_sign > 0 else (angle - high, angle - low)
 
+    def moves(self, link: str) -> bool:
+        return bool(self.model.frames[self._links[link]].parentJoint)
+
     def offset(self, link: str) -> Array:
         """(7,) of a link in the frame of the joint that carries it."""
         return pin.SE3ToXYZQUAT(self.model.frames[self._links[link]].placement)

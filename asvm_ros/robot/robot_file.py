@@ -20,6 +20,8 @@ NUMBERS = {
     "base_acceleration": 0.5,
     "hand_length": Robot.hand_length,
     "hand_radius": Robot.hand_radius,
+    "finger_travel": Robot.finger_travel,
+    "finger_speed": Robot.finger_speed,
     "link_radius": Robot.link_radius,
 }
 OPTIONAL = (

@@ -6,8 +6,9 @@ import numpy as np
 
 from asvm_ros.arrays import Array
 from asvm_ros.errors import ModelError
+from asvm_ros.motion.hand import DOUBT_TIME
 from asvm_ros.motion.model import Model
-from asvm_ros.motion.poses import IDENTITY, STILL, displacement, to_world
+from asvm_ros.motion.poses import IDENTITY, STILL, displacement, to_local, to_world
 from asvm_ros.robot.kinematics import Kinematics
 from asvm_ros.robot.reacher import Command
 from asvm_ros.skills import catch_law
@@ -19,10 +20,10 @@ from asvm_ros.skills.flight_law import VELOCITY as FLIGHT_VELOCITY
 SURE_AFTER, FLYING = 0.02, 0.25  # s of poses; m/s
 FIRST_TIMES, NEXT_TIMES = np.arange(0.1, 1.2, 0.04), np.arange(-2, 3) * 0.01  # s from now; from the last plan's time
 COMMITTED = 0.15  # s before the meeting, from which its grasp stays
-FINGERS_LATE, SQUEEZE = 0.005, 0.015  # s after the meeting, when they touch; m past the taught grip
+FINGERS_LATE, SQUEEZE = 0.005, 0.25  # s after the meeting, when they touch; of their travel, past the taught grip
 FOLLOW_THROUGH = 0.01  # s after the meeting, when the arm brakes
 DEEPER = 0.03  # m by which the object is let further into the hand than in the takes
-IN_HAND, DECIDED_AFTER = 0.2, 0.3  # m from the grip; s after the meeting
+IN_HAND = 0.2  # m from the grip to one of the object's grasp points
 RETURN_GAIN, RETURN_SHARE = 4.0, 0.4  # 1/s; of the speed limits
 
 
@@ -38,12 +39,14 @@ class Catcher(Driver):
         self._base, self._grip = len(robot.base_joints), robot.grip
         self._grasps = np.array([[*to_world(part.pose, self._grip), True] for part in model.parts])
         self._grips = [float(part.closing[1, 0]) for part in model.parts if part.closing is not None]
+        robot.check_grip(max(self._grips))
         long_axis = np.linalg.eigh(ballistics.inverse_inertia)[1][:, -1]
         self._body = np.array([*ballistics.centre_of_mass, *long_axis, self._grip[2] - DEEPER])
         limits = kinematics.lower, kinematics.upper, kinematics.speed_limits, robot.accelerations
         self._joints = np.array([*limits, *np.zeros((2, len(robot.joints)))])[:, self._base :].copy()
         self._ready: Array | None = None
         self._goal, self._seen, self.closure = IDENTITY.copy(), IDENTITY, 0.0
+        self._missed_for = 0.0
         self._compile()
         self.reset()
 
@@ -56,7 +59,7 @@ class Catcher(Driver):
         return self.closure > 0
 
     def release(self) -> None:
-        self.closure = 0.0
+        self.closure = self._missed_for = 0.0
         self.reset()
 
     def reset(self) -> None:
@@ -81,11 +84,7 @@ class Catcher(Driver):
         q, tool, now = percept.q, percept.tool, percept.now
         self._joints[POSITION] = q[self._base :]
         self._ready = self._joints[POSITION].copy() if self._ready is None else self._ready
-        if (
-            self.closure
-            and now > self._meeting + DECIDED_AFTER
-            and dist(self._seen[:3], to_world(tool, self._grip)) > IN_HAND
-        ):
+        if self.closure and self._is_empty(tool, percept.interval):
             self.release()
         if self.closure and now > self._meeting + FOLLOW_THROUGH:
             return Command(STILL, self.closure, self.grasp, "arrived")
@@ -100,10 +99,16 @@ class Catcher(Driver):
         robot, grip = self._kinematics.robot, self._grips[self.grasp]
         # Any part of the object may come between the fingers first, so they must leave room for the widest until then.
         if now > self._meeting - min(self._grips) / robot.finger_speed + FINGERS_LATE:
-            self.closure = min((grip + SQUEEZE) / robot.finger_travel, 1.0)
+            self.closure = min(grip / robot.finger_travel + SQUEEZE, 1.0)
         change = displacement(tool, self._goal)
         twist = catch_law.hurry(jacobian, rates, self._joints, change, self._meeting - now, percept.interval)
         return Command(twist, self.closure, self.grasp, "reaching")
+
+    def _is_empty(self, tool: Array, interval: float) -> bool:
+        grip = to_local(self._seen, to_world(tool, self._grip))
+        in_hand = any(dist(grip, point) < IN_HAND for point in self._grasps[:, :3].tolist())
+        self._missed_for = 0.0 if in_hand else self._missed_for + interval
+        return self._missed_for > DOUBT_TIME
 
     def _plan(self, flight: Flight | None, rates: Array, tool: Array, now: float) -> None:
         """Once for each new pose."""
@@ -130,6 +135,7 @@ class Catcher(Driver):
         jacobian, rates = catch_law.linearise(self._kinematics.joint_twists(q), IDENTITY, self._joints)
         self._plan(flight, rates, IDENTITY, flight.time)
         catch_law.hurry(jacobian, rates, self._joints, displacement(IDENTITY, IDENTITY), 1.0, 0.0)
+        self._is_empty(IDENTITY, 0.0)
 
 
 def check_for_catching(model: Model, path: str = "") -> None:

@@ -25,7 +25,7 @@ from asvm_ros.skills.skill import Skill, TooFewTakes, each_usable, for_display
 POSITION, PRESSURE, NORMAL = 0, 1, 2
 CONTACT, STEADYING = 0.5, 0.05  # N; s over which touch is averaged
 MIN_SAMPLES, MAX_SAMPLES, COMPONENTS = 20, 3000, 5
-SAME_POSTURE = 0.004  # m
+SAME_POSTURE, LONGEST_TRAVEL = 0.004, 0.2  # m
 BLURS = 0.03, 5e-4, 0.2  # of a normal; m; N
 
 
@@ -113,8 +113,8 @@ def _touch(recording: Recording) -> Array:
         raise DemoError(f"{recording.source}: holds no touch, of {PER_FINGER} values for each finger")
     values = recording.channels[TOUCH]
     touch = np.nan_to_num(values).reshape(len(values), -1, PER_FINGER)
-    if np.abs(touch[..., POSITION]).max() > 2 * np.pi:
-        raise DemoError(f"{recording.source}: a finger is at {np.abs(touch[..., POSITION]).max():g}, not in m or rad")
+    if np.abs(touch[..., POSITION]).max() > LONGEST_TRAVEL:
+        raise DemoError(f"{recording.source}: a finger is at {np.abs(touch[..., POSITION]).max():g}; give it in m")
     usable = recording.channels[STAGE][:, 0] >= 0 if recording.is_a_run else np.ones(len(touch), bool)
     usable &= (lengths(touch[..., NORMAL:]) > 0.9).all(axis=1) & (touch[..., PRESSURE].sum(axis=1) > CONTACT)
     if usable.sum() < MIN_SAMPLES:

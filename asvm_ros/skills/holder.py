@@ -35,6 +35,7 @@ class Holder(Driver):
         robot, self._grip = kinematics.robot, skill.grip.copy()
         if robot.finger_commands != (fingers := skill.grip.shape[1]):
             raise RobotError(f"the skill has {fingers} fingers, and the robot's hand takes {robot.finger_commands}")
+        robot.check_grip(skill.grip[POSITION].max())
         self._travel, self._speed = robot.finger_travel, robot.finger_speed
         self._regression = Regression(skill.contacts, 3 * fingers) if len(skill.contacts) else None
         self._familiar = RANGE + sqrt(3 * fingers)  # a usual sample is this root from its mean
