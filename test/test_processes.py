@@ -77,6 +77,16 @@ def test_the_robot_stops_when_a_node_ends(pitcher_file, kill, victim, number, le
         assert speed() < 1e-4
 
 
+@pytest.mark.parametrize("number", [signal.SIGHUP, signal.SIGQUIT, signal.SIGTSTP])
+def test_a_terminals_other_signals_end_a_node_in_good_order_too(number):
+    hangup = signal.signal(signal.SIGHUP, signal.SIG_DFL)  # the tests may run under nohup
+    with Graph([graph.Program("watchdog", {})]) as nodes, operate() as operator:
+        signal.signal(signal.SIGHUP, hangup)
+        operator.wait_for("the node", lambda: "watchdog" in operator.get_node_names())
+        nodes.processes["watchdog"].send_signal(number)
+        assert nodes.processes["watchdog"].wait(30) == 0
+
+
 def test_without_the_watchdog_the_drive_would_run_on(pitcher_file, kill):
     with split_graph(pitcher_file, ["watchdog"], speed_scale=0.2) as nodes, operate() as operator:
         speed = joint_speed(operator)

@@ -9,7 +9,7 @@ from time import sleep
 from typing import Any
 
 import rclpy
-from rclpy.exceptions import ParameterException
+from rclpy.exceptions import NameValidationException, ParameterException
 from rclpy.experimental import EventsExecutor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
@@ -22,6 +22,8 @@ from asvm_ros.startup import settle
 
 IDLE_WAIT = 0.1  # s; EventsExecutor.spin() can hang, so every wait has an end
 FLUSH = 0.05  # s for the last commands to leave
+# A terminal sends its signals to the watchdog too, so to die or to pause on one would leave the drives running.
+ENDING = signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT, signal.SIGTSTP
 
 # Each program imports only its own nodes, which saves it a second or more.
 
@@ -86,11 +88,12 @@ def viewer() -> int:
 
 
 def _run(build: Callable[..., list[Node]]) -> int:
-    """Run until SIGINT or SIGTERM. Our own handlers keep ROS up, so that a zero command can still go out."""
+    """Run until a signal comes. Our own handlers keep ROS up, so that a zero command can still go out."""
     os.environ.setdefault(DISCOVERY, "LOCALHOST")
     stop = Event()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: stop.set())
+    for number in ENDING:
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # or it runs under nohup
+            signal.signal(number, lambda *_: stop.set())
     if os.nice(0) <= 0:
         ask_for_prompt_wake_ups()
     try:
@@ -102,7 +105,7 @@ def _run(build: Callable[..., list[Node]]) -> int:
     try:
         nodes = build(namespace=NAMESPACE)
         _spin(nodes, stop)
-    except (AsvmError, ParameterException) as error:
+    except (AsvmError, NameValidationException, ParameterException) as error:
         print(f"asvm: {error}", file=sys.stderr)
         return 1
     finally:

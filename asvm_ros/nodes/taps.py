@@ -7,6 +7,7 @@ from importlib import import_module
 
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.validate_topic_name import validate_topic_name
 from rosbags.typesys import Stores
 
 from asvm_ros.demos.storage import typestore
@@ -17,6 +18,8 @@ QUEUE = 2000  # messages
 class Taps:
     def __init__(self, node: Node, topics: dict[str, str], receive: Callable[[str, str, bytes], None]) -> None:
         """`receive` gets the key of the topic, the message's type and its bytes."""
+        for topic in filter(None, topics.values()):
+            validate_topic_name(topic)
         self._node, self._receive = node, receive
         self._waiting = {key: node.resolve_topic_name(topic) for key, topic in topics.items() if topic}
         self.kinds: dict[str, str] = {}  # also of topics that cannot be subscribed to
