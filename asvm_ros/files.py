@@ -13,6 +13,11 @@ def share(relative: str) -> Path:
     return next(folder for folder in folders if (folder / "package.xml").is_file()) / relative
 
 
+def user_path(path: str | os.PathLike[str]) -> Path:
+    """As a shell takes it. Path.expanduser would raise on `~name` where there is no such user."""
+    return Path(os.path.expanduser(path))
+
+
 def write_atomically(path: Path, content: bytes) -> None:
     """Readers, and a crash, see either the old file or the whole new one."""
     path = path.resolve()

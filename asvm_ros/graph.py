@@ -1,11 +1,10 @@
 """Which programs make up each ROS graph. The launch files and the command line both start these."""
 
 import os
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from asvm_ros.demos.options import Reading
-from asvm_ros.files import share
+from asvm_ros.files import share, user_path
 from asvm_ros.teachers.example import example_flights, example_model
 
 if TYPE_CHECKING:
@@ -151,4 +150,4 @@ def _checked_model(path: str, skill: str | None = None) -> Any:
 
 
 def _absolute(path: str) -> str:
-    return path and str(Path(path).expanduser().absolute())
+    return path and str(user_path(path).absolute())

@@ -1,6 +1,5 @@
 """The whole job that `asvm train` and the trainer node do: folder in, model file out."""
 
-from pathlib import Path
 from time import perf_counter
 from typing import Any, NamedTuple
 
@@ -11,6 +10,7 @@ from asvm_ros.demos.options import Reading
 from asvm_ros.demos.read import holds_takes, usable_takes
 from asvm_ros.demos.take import Take
 from asvm_ros.errors import TrainingError
+from asvm_ros.files import user_path
 from asvm_ros.learning.audit import find_traps, take_errors
 from asvm_ros.learning.correction import resized, with_corrections
 from asvm_ros.learning.training import train
@@ -34,7 +34,7 @@ class Job(NamedTuple):
 
 def train_to_file(job: Job, progress: Progress, **options: Any) -> dict[str, Any]:
     """Returns a summary of the data and the model, fit for JSON. `options` are those of `train`."""
-    check_destination(Path(job.model).expanduser())
+    check_destination(user_path(job.model))
     if not job.skill:
         return _train_reaching(job, progress, options)
     start = perf_counter()

@@ -16,6 +16,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from asvm_ros.errors import RobotError
+from asvm_ros.files import user_path
 from asvm_ros.graph import PARAMETERS, Program
 
 GRACE = 5.0  # s for a program to end by itself
@@ -27,7 +28,7 @@ class Graph:
     """A context manager. The programs' output goes to stderr, which leaves stdout to the command."""
 
     def __init__(self, programs: list[Program], params_file: str | None = None) -> None:
-        self._programs, self._params_file = programs, Path(params_file or PARAMETERS).expanduser()
+        self._programs, self._params_file = programs, user_path(params_file or PARAMETERS)
         self.processes: dict[str, subprocess.Popen[bytes]] = {}
         if not self._params_file.is_file():
             raise RobotError(f"{params_file}: no such file")

@@ -76,9 +76,22 @@ def test_neither_a_new_model_nor_a_stop_after_the_release_sets_off_a_throw(taugh
     assert not loop.run(5.0, lambda: loop.command.closure) and "waiting" in loop.command.status
     loop.driver = skill.driver(loop.kinematics)
     loop.driver.succeed(first)
-    assert not loop.run(0.5, lambda: loop.command.closure)
+    assert not loop.run(0.5, lambda: loop.command.closure > 0 or loop.command.twist.any())
     loop.driver.activate()
-    assert loop.run(0.5, lambda: loop.command.closure)
+    assert loop.run(0.5, lambda: loop.command.closure > 0)
+
+
+def test_a_first_model_waits_to_be_activated_and_a_replaced_file_is_left_alone(taught, tmp_path):
+    model = str(shutil.copy(taught("basket").file, tmp_path))
+    with running(model="", skill="basket") as rig:
+        assert rig.set(model=model).successful
+        rig.wait(lambda: "the model is new" in rig.texts["status"])
+        load(model).after(0.123, True).save(model)
+        rig.controller.trigger_deactivate()
+        rig.controller.trigger_activate()
+        rig.wait(lambda: rig.controller._driver.skill.facts()["trials"])
+        rig.run(0.1)
+    assert load(model).next_offset() == 0.123
 
 
 def test_over_ros_it_tries_until_it_scores_and_saves_what_it_learned(taught, tmp_path):

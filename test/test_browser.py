@@ -211,6 +211,11 @@ def test_guide_record_train_and_run_without_leaving_the_page(tmp_path):
         page.click("Guide")
         page.shows("stopped: held")
         page.try_until("the pull to take hold", lambda: pull(0.1))
+        other = shutil.copytree(tmp_path / name, tmp_path / ".other" / "jug").parent
+        operator.configure("recorder", demos=str(other))
+        page.click("Train")
+        page.shows("jug, from 1 takes")
+    assert [load(folder / "model.npz").grasps for folder in (tmp_path, other)] == [[name], ["jug"]]
     assert read_demos(tmp_path)[0].in_object_frame
 
 

@@ -74,6 +74,7 @@ def bag_without_poses(path):
     ("arguments", "line"),
     [
         ("train missing -o kept.npz", "missing: no such file or folder"),
+        ("train ~no-such-user -o ~model.npz", "~no-such-user: no such file or folder"),
         ("train demos -o kept.npz", "demos/cup/talk: no pose topic; it has /chatter"),
         ("train . -o kept.npz", "demos/cup: its takes lie too deep in .; give the folder of the grasps, demos"),
         ("record a -o demos --skill putt --split-at-rests", "only reaches can be split at rests"),

@@ -15,6 +15,8 @@ from nav_msgs.msg import Odometry
 from rclpy.serialization import serialize_message
 from rosbags.highlevel import AnyReader
 from synthetic import motion
+from test_command_line import asvm
+from test_own_robot import robot_file
 
 from asvm_ros import DemoError, LeftOutWarning, RobotError, graph, read_demos
 from asvm_ros.arrays import lengths, minimum_jerk
@@ -26,7 +28,7 @@ from asvm_ros.motion.poses import IDENTITY, advanced, compose, displacement, sep
 from asvm_ros.nodes.messages import fill_pose
 from asvm_ros.nodes.operator import operate
 from asvm_ros.nodes.simulator import TEACHING_PLACE
-from asvm_ros.processes import Graph
+from asvm_ros.processes import Graph, own_domain
 from asvm_ros.robot.description import Robot
 from asvm_ros.sim import things
 from asvm_ros.sim.guidance import Guidance
@@ -229,7 +231,7 @@ def test_keys_start_stop_and_discard(tmp_path):
     with operate() as operator, command("ma tasse", "-o", tmp_path, "--pose-topic", "/arm/tcp") as press:
         (arm := Arm(operator)).wait("ready")
         for key, word in ((b"\n", "saved"), (b"d", "discarded"), (b"", "")):
-            press(b"\n")
+            press(b"\x1b[D\x1bOQ\n")  # the left arrow and F2 are not d and q
             arm.wait("recording")
             arm.move([*POSITIONS, *[POSITIONS[-1]] * 20])
             press(key)
@@ -239,6 +241,18 @@ def test_keys_start_stop_and_discard(tmp_path):
         ("ma tasse", "take00.mcap"),
         ("ma tasse", "take01.mcap"),
     ]
+
+
+def test_a_mistyped_topic_is_named(tmp_path):
+    result = asvm("record", "a", "-o", tmp_path, "--pose-topic", "/arm/tcp/", "--headless")
+    assert result.returncode == 1 and "/arm/tcp/" in result.stderr and "Traceback" not in result.stderr
+
+
+def test_beside_a_running_robot_it_records_that_robots_topics(tmp_path):
+    with own_domain(), Graph([graph.Program("controller", {"robot": robot_file(tmp_path)})]), operate() as operator:
+        operator.wait_for("the controller", lambda: operator.texts["status"])
+        with command("a", "-o", tmp_path / "demos"):
+            assert operator.text_parameter("recorder", "joints_topic") == "/joint_states"
 
 
 def test_with_no_robot_the_command_records_the_simulated_one(tmp_path):

@@ -10,14 +10,15 @@ from asvm_ros.cli.output import progress_bar, say, table
 from asvm_ros.cli.reading import reading_of
 from asvm_ros.demos.read import Entry, compare, read_entries
 from asvm_ros.errors import DemoError
+from asvm_ros.files import user_path
 from asvm_ros.view.inspection import HEADINGS, facts, inspection
 from asvm_ros.view.page import write_page
 
 
 def run(options: Namespace) -> int:
     entries, faults = _of_a_skill(options) if options.skill else _of_reaches(options)
-    rows = [facts(number, entry, Path(options.demos).expanduser()) for number, entry in enumerate(entries, 1)]
-    path = Path(options.output or Path(tempfile.mkdtemp(prefix="asvm-"), "takes.html")).expanduser()
+    rows = [facts(number, entry, user_path(options.demos)) for number, entry in enumerate(entries, 1)]
+    path = user_path(options.output or Path(tempfile.mkdtemp(prefix="asvm-"), "takes.html"))
     write_page(path, inspection(options.demos, entries, rows, faults))
     if options.json:
         print(json.dumps({"takes": rows, "errors": faults, "page": str(path)}))

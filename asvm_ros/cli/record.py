@@ -1,6 +1,7 @@
 """asvm record"""
 
 import os
+import re
 import select
 import sys
 import termios
@@ -20,6 +21,7 @@ from asvm_ros.processes import Graph, own_domain
 
 DISCOVERY_TIME = 1.5  # s
 STATUS = "recorder/status"
+SPECIAL_KEY = re.compile(r"\x1b[\[O][0-?]*[@-~]")  # the left arrow ends in D, and F2 in Q
 
 
 def run(options: Namespace) -> int:
@@ -59,7 +61,10 @@ def _programs(options: Namespace, operator: Operator) -> list[graph.Program]:
         return []
     if operator.count_publishers(graph.OBJECT_IN_WORLD):
         topics.setdefault("object_topic", graph.OBJECT_IN_WORLD)
-    recorder = graph.recorder(options.output, options.grasp, options.robot, topics, skill=options.skill)
+    robot = options.robot
+    if not robot and "controller" in operator.get_node_names():
+        robot = operator.text_parameter("controller", "robot")  # for its names of the topics
+    recorder = graph.recorder(options.output, options.grasp, robot, topics, skill=options.skill)
     if operator.count_publishers("ee_pose") or (options.pose_topic and not options.robot):
         return [recorder]
     if not options.robot:
@@ -71,12 +76,12 @@ def _programs(options: Namespace, operator: Operator) -> list[graph.Program]:
 def _take_keys(operator: Operator, start_at_once: bool) -> None:
     say("Enter starts and stops a take, d discards the last one, q quits.")
     shown, keys = "", "\n" * start_at_once
-    with _keyboard() as key_pressed:
+    with _keyboard() as keys_pressed:
         while not keys.startswith("q"):
             operator.pause(0.03)
             if (status := operator.texts[STATUS]) != shown:
                 print(shown := status, flush=True)
-            keys += key_pressed()
+            keys += keys_pressed()
             if not status or status.startswith("waiting"):  # keys wait too, but for q
                 keys = "q" if "q" in keys else keys
                 continue
@@ -97,13 +102,14 @@ def _finish(operator: Operator) -> None:
 
 @contextmanager
 def _keyboard() -> Iterator[Callable[[], str]]:
-    """Yields a function that gives the next key, or an empty text."""
+    """Yields a function that gives the keys pressed since the last call."""
 
-    def key_pressed() -> str:
-        return os.read(0, 1).decode("latin-1").lower() if select.select([0], [], [], 0)[0] else ""
+    def keys_pressed() -> str:
+        typed = os.read(0, 4096).decode("latin-1") if select.select([0], [], [], 0)[0] else ""
+        return SPECIAL_KEY.sub("", typed).lower()
 
     with ExitStack() as stack:
         if sys.stdin.isatty():
             stack.callback(termios.tcsetattr, 0, termios.TCSADRAIN, termios.tcgetattr(0))
             tty.setcbreak(0)
-        yield key_pressed
+        yield keys_pressed

@@ -13,6 +13,7 @@ from asvm_ros.demos.options import Reading
 from asvm_ros.demos.storage import Bag
 from asvm_ros.demos.streams import Stream
 from asvm_ros.errors import DemoError, RobotError
+from asvm_ros.files import user_path
 from asvm_ros.robot.description import Robot
 from asvm_ros.robot.kinematics import Kinematics
 from asvm_ros.robot.urdf import attribute, moving_joints, parse, root_link
@@ -27,7 +28,7 @@ def tool_stream(bag: Bag, topics: list[str], reading: Reading) -> Stream:
         if len(message.position) == len(message.name):
             for name, position in zip(message.name, message.position.tolist(), strict=True):
                 samples[name].extend((time, stamp, position))
-    urdf = Path(reading.urdf).expanduser()
+    urdf = user_path(reading.urdf)
     try:
         tree = parse(urdf)
         tool = reading.tool_frame or _only_tool(bag.path, urdf, tree, set(samples))

@@ -21,7 +21,7 @@ from asvm_ros.demos.take import Recording, Take, check_alike
 from asvm_ros.demos.text_format import TEXT_SUFFIX, read_text_format
 from asvm_ros.demos.units import check_object_frame, check_units, in_metres
 from asvm_ros.errors import BadTake, DemoError, LeftOutWarning
-from asvm_ros.files import HIDDEN
+from asvm_ros.files import HIDDEN, user_path
 from asvm_ros.progress import Progress, silent
 
 MAX_FILES = 5000
@@ -93,7 +93,7 @@ def read_recordings(
 
 
 def holds_takes(path: str | PathLike[str]) -> bool:
-    root = Path(path).expanduser()
+    root = user_path(path)
     return root.exists() and (not root.is_dir() or bool(_entries(root)))
 
 
@@ -138,7 +138,7 @@ def _cleaned(recording: Recording, label: str, correction: int) -> Entry:
 
 def _files(path: str | PathLike[str]) -> list[tuple[Path, str]]:
     try:
-        files = list(_labelled_files(root := Path(path).expanduser()))
+        files = list(_labelled_files(root := user_path(path)))
     except OSError as error:
         raise DemoError(f"{error.filename}: {error.strerror}") from error
     if len(files) > MAX_FILES:

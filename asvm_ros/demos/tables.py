@@ -4,7 +4,7 @@ import csv
 import io
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import chain, compress, islice
+from itertools import chain, islice
 from math import nan
 from pathlib import Path
 from typing import Any
@@ -18,7 +18,7 @@ from asvm_ros.demos.options import Reading
 from asvm_ros.demos.roles import OBJECT, choose_topics
 from asvm_ros.demos.streams import COLUMNS, POSITION, QUATERNION, RECEIVED, STAMP, Link, Stream, beside, chained
 from asvm_ros.demos.take import Recording
-from asvm_ros.errors import BadTake, DemoError
+from asvm_ros.errors import DemoError
 
 TABLE_SUFFIXES = (".csv", ".tsv")
 ENCODINGS = ["utf-8", "windows-1252"]  # in this order, unless a byte-order mark says otherwise
@@ -116,7 +116,7 @@ class _Table:
     def _recording(self, grasp: str, demo: str, streams: list[Stream], topic: str, reading: Reading) -> Recording:
         labels = ", ".join(f"{column} {label}" for column, label in (("grasp", grasp), ("demo", demo)) if label)
         source, (hand, *held) = f"{self._path} ({labels})" if labels else str(self._path), streams
-        _require_values(source, hand)
+        _check_quaternion(source, hand)
         times = hand.table[np.nan_to_num(hand.table[:, RECEIVED]) != 0, RECEIVED]
         # Sorting would shuffle takes that follow each other in one file into one.
         if len(times) and (np.diff(times) < -0.5 * np.ptp(times)).any():
@@ -154,12 +154,11 @@ def _stream(topic: str) -> Stream:
     return stream
 
 
-def _require_values(source: str, hand: Stream) -> None:
-    """A quaternion may be left out whole. With a part of it lost, the grasp would quietly lose its orientation."""
-    blank = np.isnan(np.reshape(hand.values, (-1, COLUMNS))[:, POSITION:]).all(axis=0)
-    empty = tuple(compress(POSE, blank))
-    if hand.values and empty not in ((), POSE[3:]):
-        raise BadTake(f"{source}: the column {empty[0]} holds no number")
+def _check_quaternion(source: str, hand: Stream) -> None:
+    """It may be left out whole. With a part of it lost, the grasp would quietly lose its orientation."""
+    blank = np.isnan(np.reshape(hand.values, (-1, COLUMNS))[:, QUATERNION:]).all(axis=0)
+    if blank.any() and not blank.all():
+        raise DemoError(f"{source}: the column {POSE[3 + blank.argmax()]} holds no number")
 
 
 def _find_header(path: Path, lines: Iterator[str]) -> tuple[int, str, Layout]:

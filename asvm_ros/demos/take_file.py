@@ -12,7 +12,7 @@ from rosbags.typesys import Stores
 
 from asvm_ros.demos.storage import decode_cdr, typestore
 from asvm_ros.errors import DemoError
-from asvm_ros.files import HIDDEN
+from asvm_ros.files import HIDDEN, user_path
 
 DISCARDED = ".discarded"  # a folder beside the grasps', which readers pass over
 
@@ -27,7 +27,7 @@ def check_grasp_name(grasp: str) -> None:
 def writable_folder(path: str) -> Path:
     """Better refused now than after the first take."""
     try:
-        (demos := Path(path).expanduser().absolute()).mkdir(parents=True, exist_ok=True)
+        (demos := user_path(path).absolute()).mkdir(parents=True, exist_ok=True)
         TemporaryFile(dir=demos).close()
     except OSError as error:
         raise DemoError(f"{path}: cannot hold takes ({error.strerror})") from error

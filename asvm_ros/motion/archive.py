@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
@@ -31,9 +32,10 @@ def write_archive(path: Path, header: Header, arrays: dict[str, Any]) -> None:
 
 def check_destination(path: Path) -> None:
     """A slip such as `-o take03.bag` must not cost a take."""
-    if path.is_dir():
+    if os.path.isdir(path):  # unlike Path's, these do not raise for want of permission; the writing then says so
         raise ModelError(f"{path}: is a folder; name the model file")
-    if path.exists() and not (path.is_file() and (path.suffix == ".npz" or not path.stat().st_size or _is_model(path))):
+    replaceable = os.path.isfile(path) and (path.suffix == ".npz" or not path.stat().st_size or _is_model(path))
+    if os.path.exists(path) and not replaceable:
         raise ModelError(f"{path}: exists and is not a model, so it is not replaced")
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from os import PathLike
-from pathlib import Path
 from warnings import warn
 
 import numpy as np
@@ -11,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from asvm_ros.arrays import Array, arc_length, in_3d
 from asvm_ros.errors import ModelError, UncertifiedWarning
+from asvm_ros.files import user_path
 from asvm_ros.motion import field
 from asvm_ros.motion.grasp import Grasp
 from asvm_ros.motion.model_file import write_model
@@ -70,7 +70,7 @@ class Model:
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model; the file is replaced in one step, or left as it was."""
         warn_unless_certified(self, path)
-        write_model(Path(path).expanduser(), self.parts, self.dimension, self.in_object_frame)
+        write_model(user_path(path), self.parts, self.dimension, self.in_object_frame)
 
     def _points(self, x: ArrayLike) -> Array:
         points = np.ascontiguousarray(x, np.float64)

@@ -152,7 +152,7 @@ class Controller(LifecycleNode):
         if problem := self._problem(now):
             self._stop(problem, now)
         if self._driver:
-            self._lessons.pass_on(self._driver, self.senses.percept, self._settings["model"])
+            self._lessons.pass_on(self._driver, self.senses.percept)
 
     def _stop(self, reason: str, now: float) -> None:
         """One zero twist, then silence, which leaves cmd_twist to other sources."""
@@ -194,6 +194,7 @@ class Controller(LifecycleNode):
         self._settings = settings
         if "model" in changes:
             self.senses.listen_for(self._driver.needs if self._driver else ())
+            self._lessons.save_to(settings["model"])
             self._model_path.set(settings["model"], even_if_same=True)
 
     def _on_parameters(self, parameters: list[Parameter]) -> SetParametersResult:

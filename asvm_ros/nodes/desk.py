@@ -28,7 +28,7 @@ class Desk:
         self._grip = owner.create_publisher(PoseStamped, "sim/guide_pose", 1)
         self._fingers = owner.create_publisher(Float64MultiArray, "hand_controller/commands", 1)
         self._strokes = owner.create_publisher(Stroke, "recorder/stroke", 10)
-        self._skill = skill
+        self._skill, self._own_choice = skill, ""
         self._worker = ThreadPoolExecutor(1)
 
     def close(self) -> None:
@@ -79,7 +79,9 @@ class Desk:
     def _train(self) -> None:
         self._tell("training")
         demos = self._operator.text_parameter("recorder", "demos")
-        model = self._operator.text_parameter("trainer", "model") or str(Path(demos, MODEL_NAME))
+        model = self._operator.text_parameter("trainer", "model")
+        if model in ("", self._own_choice):  # which may be of another folder's takes
+            model = self._own_choice = str(Path(demos, MODEL_NAME))
         self._operator.configure("trainer", demos=demos, model=model)
         self._tell(self._operator.trigger("trainer/train"))
 

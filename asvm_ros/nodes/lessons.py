@@ -7,6 +7,7 @@ from std_msgs.msg import Float64MultiArray
 
 from asvm_ros.demos.roles import STAGE
 from asvm_ros.errors import ModelError
+from asvm_ros.files import user_path
 from asvm_ros.graph import CORRECTION, VARIANCE
 from asvm_ros.nodes.paths import path_message
 from asvm_ros.nodes.wiring import RELIABLE, Wiring
@@ -19,10 +20,14 @@ class Lessons:
         self._variance = node.create_publisher(Float64MultiArray, VARIANCE, RELIABLE)
         self._corrections = node.create_publisher(Path, CORRECTION, 10)
 
+    def save_to(self, model_path: str) -> None:
+        """The file that the driver has just come from."""
+        self._model_path, self._written_at = model_path, _written_at(model_path)
+
     def tell_stage(self, stage: float) -> None:
         self._send_stage(np.array([stage]))
 
-    def pass_on(self, driver: Driver, percept: Percept, model_path: str) -> None:
+    def pass_on(self, driver: Driver, percept: Percept) -> None:
         if self._variance.get_subscription_count() and (variance := driver.variance(percept)) is not None:
             self._variance.publish(Float64MultiArray(data=variance.ravel().tolist()))
         if driver.correction:
@@ -32,6 +37,16 @@ class Lessons:
         if driver.learned:
             learned, driver.learned = driver.learned, None
             try:
-                learned.save(model_path)
+                if _written_at(self._model_path) not in (self._written_at, None):
+                    raise ModelError(f"{self._model_path}: has been replaced; set the parameter model to load it")
+                learned.save(self._model_path)
+                self.save_to(self._model_path)
             except ModelError as error:
                 self._node.get_logger().error(f"the trials are not saved: {error}")
+
+
+def _written_at(path: str) -> int | None:
+    try:
+        return user_path(path).stat().st_mtime_ns
+    except OSError:
+        return None

@@ -21,6 +21,7 @@ from asvm_ros.demos.storage import MAX_MESSAGES, decode_cdr
 from asvm_ros.demos.take_file import TakeFile, check_grasp_name, discard
 from asvm_ros.demos.write import POSE_TYPE
 from asvm_ros.errors import DemoError
+from asvm_ros.files import user_path
 from asvm_ros.graph import NAMESPACE
 from asvm_ros.nodes.packing import pack
 from asvm_ros.nodes.parameters import fixed
@@ -181,7 +182,7 @@ class Recorder(Node):
     def _destination(self) -> tuple[Path, str]:
         if not (demos := self.get_parameter("demos").value):
             raise DemoError("set the recorder's parameter demos, the folder for the takes")
-        return Path(demos).expanduser(), self.get_parameter("grasp").value.strip()
+        return user_path(demos), self.get_parameter("grasp").value.strip()
 
     def _hand_problem(self) -> str:
         topic = self.resolve_topic_name(self._topics[HAND])

@@ -45,8 +45,8 @@ class Repertoire:
             driver = self._load(path) if path else None
         if driver:
             driver.configure(settings)
-        if before and driver is not before:
-            driver.succeed(before) if driver else before.check_may_end()
+        if anew:
+            (driver or Driver()).succeed(before or Driver())
         return driver
 
     def _load(self, path: str) -> Driver:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import fields
-from pathlib import Path
 from time import monotonic, sleep
 from typing import Any
 
@@ -14,6 +13,7 @@ from std_srvs.srv import Trigger
 from asvm_ros.demos.corrections import save_correction
 from asvm_ros.demos.options import Reading
 from asvm_ros.errors import AsvmError, TrainingError
+from asvm_ros.files import user_path
 from asvm_ros.graph import CORRECTION
 from asvm_ros.job import Job, train_to_file
 from asvm_ros.nodes.parameters import fixed, robot_of
@@ -42,7 +42,7 @@ class Trainer(Node):
     def _on_correction(self, path: Run) -> None:
         def learn() -> str:
             frame, _, grasp = path.header.frame_id.partition("/")
-            saved = save_correction(Path(self._job().demos).expanduser(), grasp, *read_path(path), frame == "object")
+            saved = save_correction(user_path(self._job().demos), grasp, *read_path(path), frame == "object")
             self._report(news := f"saved {saved}, a correction of {grasp!r}; to undo it, delete that and train again")
             self.get_logger().info(news)
             return self._train()
@@ -69,7 +69,7 @@ class Trainer(Node):
         deadline = monotonic() + DISCOVERY_TIME  # a controller that started with us may not be known yet
         while not self._trained.get_subscription_count() and monotonic() < deadline:
             sleep(0.02)
-        self._trained.publish(String(data=str(Path(model).expanduser().absolute())))
+        self._trained.publish(String(data=str(user_path(model).absolute())))
         learned = job.skill or ", ".join(grasp["name"] for grasp in summary["grasps"])
         result = f"wrote {model}: {learned}, from {summary['takes']} takes"
         result += f"; now {step}" if (step := summary.get("facts", {}).get("next")) else ""

@@ -98,7 +98,10 @@ class Viewer(Node):
         if self._browser and not self._desk:
             simulated = not self.get_parameter("robot").value
             self._desk = Desk(self, self._senses.robot, simulated, self._skill, self._tell)
-            self._browser.teach(self._desk, self._planar)
+            self._name_grasp = self._browser.teach(self._desk, self._planar).name_grasp
+            self._desk.ask_grasp(self._name_grasp)
+        elif self._desk and message.data == "ready":  # another `asvm record`
+            self._desk.ask_grasp(self._name_grasp)
 
     def _tell(self, text: str) -> None:
         self._picture.message = text

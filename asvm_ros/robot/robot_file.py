@@ -9,6 +9,7 @@ from xml.etree.ElementTree import Element
 import yaml
 
 from asvm_ros.errors import RobotError
+from asvm_ros.files import user_path
 from asvm_ros.robot.description import ARM_TOPICS, BASE_JOINTS, Camera, Robot
 from asvm_ros.robot.urdf import attribute, moving_joints, parse, root_link
 
@@ -51,7 +52,7 @@ class _Loader(yaml.BaseLoader):
 
 
 def load_robot(path: str | PathLike[str]) -> Robot:
-    file = Path(path).expanduser()
+    file = user_path(path)
     try:
         return _robot(
             _mapping("the file", yaml.load(file.read_bytes(), _Loader), REQUIRED, (*OPTIONAL, *NUMBERS)), file.parent
@@ -66,7 +67,7 @@ def _robot(entries: dict[str, Any], folder: Path) -> Robot:
     def text(key: str, default: str = "") -> str:
         return _text(key, entries[key]) if key in entries else default
 
-    urdf = folder / Path(text("urdf")).expanduser()
+    urdf = folder / user_path(text("urdf"))
     tree = parse(urdf)
     links, base = [link.get("name", "") for link in tree.findall("link")], root_link(tree)
     mobile = "odometry_topic" in entries

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from importlib import import_module
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 from asvm_ros.arrays import Array
 from asvm_ros.errors import ModelError, TrainingError
+from asvm_ros.files import user_path
 from asvm_ros.motion.archive import Header, read_archive
 from asvm_ros.motion.model import Model, warn_unless_certified
 from asvm_ros.motion.model_file import parse_model
@@ -33,7 +33,7 @@ def load(path: str | PathLike[str]) -> Any:
             raise ModelError(f"{path}: holds the skill {header['skill']!r}, which this asvm_ros lacks; upgrade it")
         return skill_named(header["skill"]).parse(arrays)
 
-    model = read_archive(Path(path).expanduser(), parse)
+    model = read_archive(user_path(path), parse)
     if isinstance(model, Model):
         warn_unless_certified(model, path)
     return model

@@ -84,7 +84,7 @@ class Catcher(Driver):
         q, tool, now = percept.q, percept.tool, percept.now
         self._joints[POSITION] = q[self._base :]
         self._ready = self._joints[POSITION].copy() if self._ready is None else self._ready
-        if self.closure and self._is_empty(tool, percept.interval):
+        if self.closure and now > self._meeting and self._is_empty(tool, percept.interval):
             self.release()
         if self.closure and now > self._meeting + FOLLOW_THROUGH:
             return Command(STILL, self.closure, self.grasp, "arrived")

@@ -17,11 +17,6 @@ from asvm_ros.skills.timing import at, poses_of, twists_of
 GRIP_TIME, FOLLOW_THROUGH = 0.3, 0.05  # s for the fingers to close; for them to clear the ball
 BRAKING = 6.0  # m/s²
 EASING = 6  # knots in which a throw starts from rest
-AT_REST = {  # the states in which it stays at the start, and their status
-    "waiting": "stopped: waiting for word on success",
-    "done": "arrived",
-    "new": "stopped: the model is new; hold, then activate, to throw",
-}
 
 
 class Lobber(Driver):
@@ -49,10 +44,11 @@ class Lobber(Driver):
 
     def succeed(self, before: Driver) -> None:
         """Training sets off no throw: someone's hand may be at the fingers, with the ball."""
-        if isinstance(before, Lobber):
-            self._has_ball, self.state = before._has_ball, "gripping" if before._has_ball else "new"
+        if isinstance(before, Lobber) and before.carries:
+            self._has_ball = True
         else:
             super().succeed(before)
+            self.state = "new"
 
     def release(self) -> None:
         self._has_ball = False
@@ -84,6 +80,8 @@ class Lobber(Driver):
 
     def step(self, percept: Percept) -> Command:
         self._clock += percept.interval * (self._speed_scale if self.state == "throwing" else 1.0)
+        if self.state == "new":
+            return moving(STILL, "stopped: the model is new; hold, then activate, to throw")
         if self.state == "throwing":
             return self._throw(percept)
         if self.state == "braking":
@@ -101,8 +99,8 @@ class Lobber(Driver):
             return moving(self._twist, closure=self._grip)
         if not there:
             return moving(self._twist, closure=0.0)
-        self.state, self._twist = self.state if self.state in AT_REST else "waiting", STILL.copy()
-        return moving(STILL, AT_REST[self.state], 0.0)
+        self.state, self._twist = "done" if self.state == "done" else "waiting", STILL.copy()
+        return moving(STILL, "arrived" if self.state == "done" else "stopped: waiting for word on success", 0.0)
 
     def _throw(self, percept: Percept) -> Command:
         place, frame = self._clock / self._step, percept.fixed_frame

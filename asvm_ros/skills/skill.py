@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from os import PathLike
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
 import numpy as np
@@ -11,6 +10,7 @@ import numpy as np
 from asvm_ros.arrays import Array, evenly_spaced
 from asvm_ros.demos.take import Recording
 from asvm_ros.errors import BadTake, DemoError
+from asvm_ros.files import user_path
 from asvm_ros.motion.archive import ArrayShape, read_entry, write_archive
 
 if TYPE_CHECKING:
@@ -56,7 +56,7 @@ class Skill:
 
     def save(self, path: str | PathLike[str]) -> None:
         """The file is replaced in one step, or left as it was."""
-        write_archive(Path(path).expanduser(), {"skill": self.name}, vars(self))
+        write_archive(user_path(path), {"skill": self.name}, vars(self))
 
     @classmethod
     def parse(cls, arrays: Mapping[str, Array]) -> Self:

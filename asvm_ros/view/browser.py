@@ -57,8 +57,9 @@ class Browser:
         self._nudge = Handle(self._server.scene, "/nudge", GRIP_SIZE, push)
         self._server.gui.add_markdown("While the robot runs, drag the arrows at its hand to nudge or shake it.")
 
-    def teach(self, actions: Actions, planar: bool) -> None:
+    def teach(self, actions: Actions, planar: bool) -> TeachingPanel:
         self._panel = TeachingPanel(self._server, actions, planar)
+        return self._panel
 
     def show(self, picture: Picture, joint_poses: dict[int, Array]) -> None:
         with self._server.atomic():

@@ -24,9 +24,9 @@ def page(title: str, body: str) -> str:
 
 
 def write_page(path: Path, text: str) -> None:
-    if path.exists() and path.suffix.lower() not in (".html", ".htm"):
-        raise AsvmError(f"{path}: exists and is not an HTML file, so it is not replaced")
     try:
+        if path.exists() and path.suffix.lower() not in (".html", ".htm"):
+            raise AsvmError(f"{path}: exists and is not an HTML file, so it is not replaced")
         write_atomically(path, text.encode(errors="replace"))
     except OSError as error:
         raise AsvmError(f"{path}: cannot be written ({error.strerror})") from error

@@ -15,7 +15,6 @@ GRIP_SIZE = 0.25  # m
 class Actions(Protocol):
     simulated: bool
 
-    def ask_grasp(self, answer: Callable[[str], None]) -> None: ...
     def guide(self) -> None: ...
     def pull(self, pose: Array) -> None: ...
     def close_fingers(self, closure: float) -> None: ...
@@ -42,7 +41,7 @@ class TeachingPanel:
             fingers = gui.add_slider("Fingers", 0.0, 1.0, 0.01, 0.0, hint="1 is shut", visible=actions.simulated)
             self._drawing = gui.add_checkbox("Draw", planar, hint="draw takes on a sheet", visible=actions.simulated)
             self._message = gui.add_text("Last", "", multiline=True, disabled=True)
-        actions.ask_grasp(lambda grasp: setattr(name, "value", name.value or grasp))
+        self._name = name
         fingers.on_update(lambda _: actions.close_fingers(fingers.value))
         self._grip = Handle(server.scene, "/grip", GRIP_SIZE, actions.pull)
         self._sheet = Sheet(server, lambda times, poses: actions.save_stroke(name.value, times, poses))
@@ -52,6 +51,9 @@ class TeachingPanel:
     @property
     def drawing(self) -> bool:
         return bool(self._drawing.value)
+
+    def name_grasp(self, grasp: str) -> None:
+        self._name.value = grasp or self._name.value
 
     def show(self, picture: Picture) -> None:
         self._message.value = picture.message
