@@ -23,6 +23,7 @@ from asvm_ros.nodes.trainer import Trainer
 from asvm_ros.nodes.viewer import Viewer
 from asvm_ros.scenarios.episode import nearest_grasp
 from asvm_ros.sim import things
+from asvm_ros.stamps import stamp
 
 
 @pytest.fixture
@@ -105,6 +106,20 @@ def test_after_a_stall_the_ik_starts_from_rest(start):
     rig.simulator._ticks += 300  # the clock runs on, with no callback
     rig.run(0.001)
     assert np.abs(rig.commands[ARM][0]).max() < 0.02
+
+
+def test_a_late_marker_lives_from_its_arrival(start):
+    rig = start(model="", pitcher=False)
+    rig.run(0.5)
+    marker, senses = (
+        shape_marker("test", 0, Shape(SPHERE, np.full(3, 0.1), IDENTITY + 5 * np.eye(7)[0]), "world"),
+        rig.controller.senses,
+    )
+    stamp(marker.header, senses.now() - 0.15)
+    marker.lifetime.nanosec = 100_000_000
+    publish(rig, "obstacles", MarkerArray(markers=[marker]))
+    rig.wait(lambda: len(senses.scene.at(senses.now()).solids), ticking=False)
+    assert not len(senses.scene.at(senses.now() + 0.11).solids)
 
 
 def test_a_model_with_no_fingers_leaves_them_alone(start, tmp_path):

@@ -16,13 +16,18 @@ from asvm_ros import RobotError, load
 from asvm_ros.files import share
 from asvm_ros.motion.poses import compose, separation
 from asvm_ros.nodes.controller import Controller
+from asvm_ros.nodes.joints import JointReader
 from asvm_ros.nodes.messages import fill_pose
 from asvm_ros.nodes.operator import operate
 from asvm_ros.nodes.wiring import Wiring
+from asvm_ros.robot.description import Robot
+from asvm_ros.robot.ik import InverseKinematics
 from asvm_ros.robot.kinematics import Kinematics
 from asvm_ros.robot.robot_file import load_robot
 from asvm_ros.scenarios.episode import nearest_grasp
-from asvm_ros.sim import things
+from asvm_ros.sim import green, things
+from asvm_ros.sim.loop import Loop
+from asvm_ros.sim.venues import basket
 from asvm_ros.skills.driver import Percept
 
 UR5 = next(file.locate() for file in files("example-robot-data") if file.name == "ur5_robot.urdf")
@@ -113,6 +118,36 @@ def test_a_wrist_camera_is_placed_where_it_was_when_it_saw(tmp_path):
     finally:
         node.destroy_node()
         rclpy.shutdown(context=context)
+
+
+def test_a_mesh_counts_as_a_rod_beside_a_tiny_box_or_an_empty_one(tmp_path):
+    for size in ("0.01 0.01 0.01", "0 0 0"):
+        (tmp_path / "arm.urdf").write_text(
+            Path(UR5).read_text().replace('<box size="0.01 0.01 0.01"/>', f'<box size="{size}"/>')
+        )
+        InverseKinematics(kinematics := Kinematics(load_robot(robot_file(tmp_path, urdf="arm.urdf"))))
+        assert (
+            max(shape.size[0] for shape in kinematics.shapes() if shape.joint == 6) == 2 * kinematics.robot.link_radius
+        )
+
+
+def test_an_endless_joint_may_be_reported_wrapped(tmp_path):
+    (tmp_path / "arm.urdf").write_text(
+        Path(UR5).read_text().replace('"wrist_3_joint" type="revolute"', '"wrist_3_joint" type="continuous"')
+    )
+    kinematics = Kinematics(load_robot(robot_file(tmp_path, urdf="arm.urdf")))
+    joints = JointReader(kinematics.robot.joints, endless=kinematics.endless_joints)
+    for now, angle in ((0.0, 3.14), (0.01, -3.14)):
+        joints.update(JointState(name=JOINTS, position=[angle] * 6), now)
+    assert joints.q == pytest.approx([-3.14] * 5 + [2 * np.pi - 3.14])
+
+
+@pytest.mark.parametrize(("skill", "setting"), [("putt", green.SETTING), ("basket", basket.SETTING)])
+def test_a_swing_that_would_leave_the_workspace_is_not_begun(taught, skill, setting):
+    loop = Loop(setting)
+    loop.driver = load(taught(skill).file).driver(Kinematics(Robot(workspace=((0, 0, 0), (0.1, 0.1, 0.1)))))
+    assert not loop.run(1.5, lambda: loop.command.twist.any())
+    assert loop.command.status.endswith("would leave the workspace")
 
 
 def test_a_hand_with_a_longer_travel_must_say_so(tmp_path, taught):

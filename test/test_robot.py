@@ -10,7 +10,7 @@ from rosbags.highlevel import AnyReader
 
 from asvm_ros.arrays import lengths, unit
 from asvm_ros.motion.poses import displacement, separation, to_local
-from asvm_ros.motion.solids import BOX, CYLINDER, SPHERE, Shape, distance_to, solid_row
+from asvm_ros.motion.solids import BOX, CYLINDER, SPHERE, TWIST, Shape, distance_to, solid_row
 from asvm_ros.robot import ik_law
 from asvm_ros.robot.description import Robot
 from asvm_ros.robot.ik import InverseKinematics, along_base
@@ -200,6 +200,20 @@ def test_the_tool_stays_in_the_workspace():
     tools = np.array([boxed.pose(q) for q in positions])
     assert 0.89 < tools[:, 0].max() < 0.901
     assert 1.199 < tools[:, 2].min() < 1.21
+
+
+@pytest.mark.parametrize("wall", [np.inf, 0.01])
+def test_a_dodge_is_slow_on_a_slow_robot_and_ends_at_the_workspace(kinematics, wall):
+    start = kinematics.pose(HOME)
+    box = (-9, -9, 0), (9, min(start[1] + wall, 9), 9)
+    ik, q, places = InverseKinematics(Kinematics(replace(ROBOT, speed_scale=0.25, workspace=box))), HOME, [start[:3]]
+    for _ in range(300):
+        ball = np.array(solid_row(Shape(SPHERE, np.full(3, 0.2), start)))
+        ball[1], ball[TWIST + 1] = places[-1][1] - 0.22, 2.0
+        q = q + 1e-3 * ik.step(q, np.zeros(6), 1e-3, ball[None])
+        places.append(kinematics.pose(q)[:3])
+    assert 0 < places[-1][1] - start[1] < min(wall, 0.15)
+    assert lengths(np.diff(places, axis=0)).max() < 1e-3  # half the ball's speed
 
 
 @pytest.mark.parametrize(("kind", "size"), [(BOX, [0.3, 0.1, 0.2]), (CYLINDER, [0.1, 0.1, 0.4]), (SPHERE, [0.2] * 3)])

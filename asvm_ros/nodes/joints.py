@@ -2,7 +2,7 @@
 
 from array import array
 from collections.abc import Sequence
-from math import inf
+from math import inf, remainder, tau
 
 import numpy as np
 from sensor_msgs.msg import JointState
@@ -10,11 +10,13 @@ from sensor_msgs.msg import JointState
 from asvm_ros.nodes.messages import Refused, require_finite
 
 PLURALS = {"position": "positions", "velocity": "velocities"}
+UNWRAPPED_WITHIN = 0.2  # s: in a longer silence, a joint may really have made half a turn
 
 
 class JointReader:
-    def __init__(self, names: Sequence[str], field: str = "position") -> None:
-        self._field = field
+    def __init__(self, names: Sequence[str], field: str = "position", endless: Sequence[int] = ()) -> None:
+        """The angles of `endless` joints may come wrapped to ±π."""
+        self._field, self._endless = field, frozenset(endless)
         self._q = array("d", [0.0] * len(names))  # quicker to fill than the NumPy view of it
         self.q = np.frombuffer(self._q)
         self._names = list(names)
@@ -37,6 +39,8 @@ class JointReader:
     def set(self, indices: Sequence[int], positions: list[float], now: float) -> None:
         q, heard = self._q, self._heard
         for index, position in zip(indices, positions, strict=True):
+            if index in self._endless and abs(now - heard[index]) < UNWRAPPED_WITHIN:
+                position = q[index] + remainder(position - q[index], tau)
             q[index], heard[index] = position, now
         if indices:
             self._oldest = min(heard) if max(heard) <= now else -inf  # or the clock went back

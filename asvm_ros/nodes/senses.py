@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable
-from math import atan2, inf, pi, remainder
+from math import atan2, inf
 from time import monotonic
 from typing import Any
 
@@ -36,7 +36,8 @@ MAX_OBSTACLES = 100
 class Senses:
     def __init__(self, node: Node, wiring: Wiring, health: Health) -> None:
         robot = self.robot = robot_of(node)
-        self.kinematics, self.joints, self.scene = Kinematics(robot), JointReader(robot.joints), Scene()
+        self.kinematics, self.scene = Kinematics(robot), Scene()
+        self.joints = JointReader(robot.joints, endless=self.kinematics.endless_joints)
         self.on_tick: Callable[[float], None] = lambda now: None
         self.on_object: Callable[[Array, float], None] = lambda pose, time: None
         self.on_success: Callable[[bool], None] = lambda success: None
@@ -147,8 +148,7 @@ class Senses:
     def _on_odometry(self, message: Odometry) -> None:
         require_frame(message.header, self.robot.world_frame)
         x, y, _, qx, qy, qz, qw = read_pose(message.pose.pose).tolist()
-        yaw, before = atan2(2 * (qw * qz + qx * qy), 1 - 2 * (qy * qy + qz * qz)), self.joints.q[2]
-        self.joints.set(range(3), [x, y, before + remainder(yaw - before, 2 * pi)], self.now())
+        self.joints.set(range(3), [x, y, atan2(2 * (qw * qz + qx * qy), 1 - 2 * (qy * qy + qz * qz))], self.now())
 
     def _on_object(self, message: PoseStamped) -> None:
         pose, now = self._in_world(message.header, read_pose(message.pose)), self.now()
@@ -178,7 +178,8 @@ class Senses:
         else:
             shape = read_shape(marker)
             placed = shape._replace(pose=self._in_world(marker.header, shape.pose))
-            self.scene.see_obstacle(key, placed, _measured_at(marker.header, now), lifetime)
+            measured_at = _measured_at(marker.header, now)
+            self.scene.see_obstacle(key, placed, measured_at, now - measured_at + lifetime)  # it lives from now
 
     def _in_world(self, header: Any, pose: Array) -> Array:
         require_frame(header, *self._frames)

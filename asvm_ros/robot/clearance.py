@@ -15,13 +15,14 @@ from asvm_ros.robot.shapes import covering_spheres
 FLOOR = Shape(BOX, np.array([1e4, 1e4, 1.0]), IDENTITY - [0, 0, 0.5, 0, 0, 0, 0])
 MARGIN, GRASPING_MARGIN = 0.015, 0.004  # m; the latter between the hand and the object
 APPROACH_GAIN, ARM_BRAKING, MAX_RETREAT = 6.0, 1.5, 0.1  # 1/s, m/s², m/s
+FASTEST_DODGE = 1.0  # m/s, times the robot's speed scale: a jump of a pose can look like any speed
 IGNORED_SPEED = 1.1  # m/s: a damper that allows more is left out
 NEAREST_BAND = 0.06  # m/s: so is a sphere that allows this much more than its part's nearest
 COARSE_SPEED = 0.4  # m/s: while one sphere round a whole part allows this, it stands for the part
 OWN_BODY_GAP = 3  # joints, at least, between a link and a part of the robot that it must miss
 # Columns of the tables of spheres and of parts. A part is one shape: a sphere round all of it, the joint that
-# carries it, which of the poses that is, its own spheres, and how hard it can brake.
-CENTRE, RADIUS, JOINT, SLOT, FIRST, END, BRAKING = 0, 3, 4, 5, 6, 7, 8
+# carries it, which of the poses that is, its own spheres, how hard it can brake, and how fast it may dodge.
+CENTRE, RADIUS, JOINT, SLOT, FIRST, END, BRAKING, DODGE, PART_COLUMNS = 0, 3, 4, 5, 6, 7, 8, 9, 10
 # The robot's own solids have two more columns than others.
 SOLID_JOINT, SOLID_SLOT = SOLID_COLUMNS, SOLID_COLUMNS + 1
 
@@ -34,16 +35,17 @@ def tables(kinematics: Kinematics, shapes: list[Shape]) -> tuple[list[int], Arra
         [FLOOR] if shapes and robot.base_joints else []
     )
     joints = sorted({shape.joint for shape in shapes + own} | {len(robot.joints)})
-    parts, spheres = [], list[tuple[float, ...]]()
+    parts, spheres, dodge = [], list[tuple[float, ...]](), robot.speed_scale * FASTEST_DODGE
     for shape in (shape for shape in shapes if shape.joint):
         cover = covering_spheres(shape)
         radius = lengths(np.array(cover)[:, :3] - shape.pose[:3]).max() + cover[0][RADIUS]
         braking = ARM_BRAKING if shape.joint > first_arm_joint else 0.5 * robot.accelerations[0]
         span = len(spheres), len(spheres) + len(cover)
-        parts.append((*shape.pose[:3], radius, shape.joint, joints.index(shape.joint), *span, braking))
+        parts.append((*shape.pose[:3], radius, shape.joint, joints.index(shape.joint), *span, braking, dodge))
         spheres += cover
     solids = [(*solid_row(shape), shape.joint, joints.index(shape.joint)) for shape in own]
-    return joints, np.reshape(parts, (-1, 9)), np.reshape(spheres, (-1, 4)), np.reshape(solids, (-1, SOLID_SLOT + 1))
+    solid_table = np.reshape(solids, (-1, SOLID_SLOT + 1))
+    return joints, np.reshape(parts, (-1, PART_COLUMNS)), np.reshape(spheres, (-1, 4)), solid_table
 
 
 @inlined
@@ -91,7 +93,7 @@ def _add_part(
     size, pose = twists.shape[1], poses[int(part[SLOT])]
     margin = GRASPING_MARGIN if solid[OF_OBJECT] and part[JOINT] == size else MARGIN
     centre = to_world(pose, vector_at(part, CENTRE))
-    allowed, normal = _allowed(part, centre, solid, margin, part[BRAKING])
+    allowed, normal = _allowed(part, centre, solid, margin, part)
     if allowed > IGNORED_SPEED:
         return count
     if allowed > COARSE_SPEED:
@@ -100,7 +102,7 @@ def _add_part(
     least, first = IGNORED_SPEED, count
     for index in range(int(part[FIRST]), int(part[END])):
         centre = to_world(pose, vector_at(spheres[index], CENTRE))
-        allowed, normal = _allowed(spheres[index], centre, solid, margin, part[BRAKING])
+        allowed, normal = _allowed(spheres[index], centre, solid, margin, part)
         if allowed < least - NEAREST_BAND:
             count = first
         if allowed < least + NEAREST_BAND:
@@ -119,8 +121,8 @@ def _fill(
 
 
 @inlined
-def _allowed(sphere: Array, centre: Vector, solid: Array, margin: float, braking: float) -> tuple[float, Vector]:
+def _allowed(sphere: Array, centre: Vector, solid: Array, margin: float, part: Array) -> tuple[float, Vector]:
     """How fast the sphere may move against the solid's normal, and that normal."""
     distance, normal = distance_to(solid, centre)
-    limit = approach_limit(distance - sphere[RADIUS] - margin, APPROACH_GAIN, braking, MAX_RETREAT)
-    return limit - dot(normal, velocity_at(solid, centre)), normal
+    limit = approach_limit(distance - sphere[RADIUS] - margin, APPROACH_GAIN, part[BRAKING], MAX_RETREAT)
+    return max(limit - dot(normal, velocity_at(solid, centre)), -part[DODGE]), normal

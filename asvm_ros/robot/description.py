@@ -1,8 +1,10 @@
 """Which robot this is: its URDF, and what a URDF cannot say. The defaults are the simulated LWR on its omniRob."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from math import inf
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from asvm_ros.errors import RobotError
 from asvm_ros.files import share
@@ -77,6 +79,11 @@ class Robot:
                 f"the fingers were taught to close to {position:g}, and the robot's finger_travel is "
                 f"{self.finger_travel:g}; give the hand's own in the robot file"
             )
+
+    def may_visit(self, places: Iterable[Any]) -> bool:
+        """Whether these places of the tool are all in the workspace."""
+        low, high = self.workspace or ((-inf,) * 3, (inf,) * 3)
+        return all(low[axis] <= place[axis] <= high[axis] for place in places for axis in range(3))
 
     def topic(self, name: str) -> str:
         """What this robot calls joint_states, object_pose, obstacles, arm_commands, hand_commands or cmd_vel."""

@@ -39,6 +39,7 @@ HOME_GAIN, LIMIT_PULL = 2.0, 12.0  # rad per m, at 1 rad from home and at a limi
 CENTRED_SHARE = 0.15  # of the pull, for a joint whose home is the middle of its range: the base need not drive for that
 IDLE_SPEED, BUSY_SPEED = 0.01, 0.4  # m/s
 LIMIT_GAIN, LIMIT_RETREAT = 8.0, 0.1  # 1/s, rad/s
+WALL_WEIGHT = 50.0  # of the workspace against an obstacle, which must not push the tool out of it
 # Rows of the table of joints.
 LOWER, UPPER, SPEED, ACCELERATION, HOME = range(5)
 # Entries of the setup: how many joints the base has, the tool's place on the last joint, the workspace's corners.
@@ -132,8 +133,8 @@ def _add_workspace(setup: Array, twists: Array, tool: Vector, rows: Array, count
         gap = sign * (setup[LOW_CORNER + face] - tool[axis])
         if gap < 1.0:
             for joint in range(size):
-                rows[count, joint] = sign * point_velocity(twists, joint, tool)[axis]
-            rows[count, size] = approach_limit(gap, APPROACH_GAIN, ARM_BRAKING, MAX_RETREAT)
+                rows[count, joint] = WALL_WEIGHT * sign * point_velocity(twists, joint, tool)[axis]
+            rows[count, size] = WALL_WEIGHT * approach_limit(gap, APPROACH_GAIN, ARM_BRAKING, MAX_RETREAT)
             count += 1
     return count
 

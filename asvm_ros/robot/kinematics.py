@@ -11,7 +11,7 @@ from asvm_ros.arrays import Array
 from asvm_ros.motion.solids import Shape
 from asvm_ros.robot.description import ROTOR_INERTIA, Robot
 from asvm_ros.robot.shapes import read_shapes, rod
-from asvm_ros.robot.urdf import build_model, robot_xml
+from asvm_ros.robot.urdf import UNLIMITED, build_model, links_with_meshes, robot_xml
 
 
 class Kinematics:
@@ -35,6 +35,12 @@ class Kinematics:
         )[3:, -1]
         self._roll_sign, self._roll_range = int(1.001 * last_axis[2]), (float(self.lower[-1]), float(self.upper[-1]))
 
+    @property
+    def endless_joints(self) -> list[int]:
+        """The indices in q of those that turn with no limit."""
+        turning = [joint.shortname().startswith("JointModelR") for joint in self.model.joints[1:]]
+        return [index for index, turns in enumerate(turning) if turns and self.upper[index] >= UNLIMITED]
+
     def pose(self, q: Array, link: str = "") -> Array:
         """(7,) of a link in the world; by default of the tool."""
         pin.forwardKinematics(self.model, self._data, q)
@@ -49,7 +55,10 @@ class Kinematics:
         return (low - angle, high - angle) if self._roll_sign > 0 else (angle - high, angle - low)
 
     def moves(self, link: str) -> bool:
-        return bool(self.model.frames[self._links[link]].parentJoint)
+        return self._carrier(link) > 0
+
+    def _carrier(self, link: str) -> int:
+        return int(self.model.frames[self._links[link]].parentJoint)
 
     def offset(self, link: str) -> Array:
         """(7,) of a link in the frame of the joint that carries it."""
@@ -68,10 +77,11 @@ class Kinematics:
         return [self._placements[joint] for joint in joints]
 
     def shapes(self, visual: bool = False) -> list[Shape]:
-        """The URDF's primitives, and a rod for each link of the arm that has none."""
+        """The URDF's primitives, and a rod for each link of the arm that has none, or has a mesh too."""
         robot, last = self.robot, self.model.njoints - 1
         shapes, origin = read_shapes(self.model, self.xml, visual), np.zeros(3)
-        shaped = {shape.joint for shape in shapes}
+        meshed = {self._carrier(link) for link in links_with_meshes(robot.urdf, "visual" if visual else "collision")}
+        shaped = {shape.joint for shape in shapes} - meshed
         tool = self.offset(robot.tool_frame)
         for joint in set(range(len(robot.base_joints) + 1, last + 1)) - shaped:
             end = tool[:3] if joint == last else self.model.jointPlacements[joint + 1].translation

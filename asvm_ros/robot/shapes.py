@@ -11,16 +11,17 @@ from asvm_ros.arrays import Array, lengths, unit
 from asvm_ros.motion.poses import to_world
 from asvm_ros.motion.solids import BOX, CYLINDER, SPHERE, Shape
 
-LARGEST_CELL = 0.25  # m
+LARGEST_CELL, THINNEST = 0.25, 0.001  # m
 
 
 def read_shapes(model: Any, xml: str, visual: bool = False) -> list[Shape]:
     """A URDF's primitives, on the joints of a model built from it."""
     geometry = pin.buildGeomFromUrdfString(model, xml, pin.VISUAL if visual else pin.COLLISION)
-    return [
+    shapes = [
         Shape(*_primitive(part.geometry), pin.SE3ToXYZQUAT(part.placement), part.parentJoint, tuple(part.meshColor))
         for part in geometry.geometryObjects
     ]
+    return [shape._replace(size=shape.size.clip(THINNEST)) for shape in shapes if shape.size.any()]
 
 
 def _primitive(solid: Any) -> tuple[int, Array]:

@@ -52,6 +52,11 @@ def root_link(root: Element) -> str:
     return next((name for link in root.findall("link") if (name := link.get("name", "")) not in children), "")
 
 
+def links_with_meshes(path: Path, purpose: str) -> list[str]:
+    """`purpose` is "visual" or "collision"."""
+    return [link.get("name", "") for link in parse(path).findall(f"link/{purpose}/geometry/mesh/../../..")]
+
+
 def robot_xml(robot: Robot) -> str:
     root = parse(robot.urdf)
     for joint in root.findall("joint[@type='continuous']"):

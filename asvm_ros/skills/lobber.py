@@ -31,7 +31,7 @@ class Lobber(Driver):
         self._step, self._twist = skill.duration / (KNOTS - 1), STILL.copy()
         go_to(IDENTITY, IDENTITY, 1.0, 0.0, self._twist)  # compiles now, not in the loop
         approach(self._twist, 0, ZERO, 0.0)
-        self._slowed = self._has_ball = False
+        self._robot, self._slowed, self._has_ball = kinematics.robot, False, False
         self.prepare(skill.next_offset())
 
     @property
@@ -44,11 +44,11 @@ class Lobber(Driver):
 
     def succeed(self, before: Driver) -> None:
         """Training sets off no throw: someone's hand may be at the fingers, with the ball."""
-        if isinstance(before, Lobber) and before.carries:
-            self._has_ball = True
+        if isinstance(before, Lobber):
+            self._has_ball = before.carries
         else:
             super().succeed(before)
-            self.state = "new"
+        self.state = "new"
 
     def release(self) -> None:
         self._has_ball = False
@@ -60,7 +60,7 @@ class Lobber(Driver):
         rows = table[-1] - np.vstack([np.cumsum(steps[::-1], axis=0)[::-1], np.zeros(6)])
         self.path = poses_of(rows, self.skill.orientation)
         self._twists, self.offset = twists_of(self.path, self._step), offset
-        self.state, self._clock = "gripping", 0.0
+        self.state, self._clock, self._fits = "gripping", 0.0, not self._robot.workspace
 
     def activate(self) -> None:
         if self.state in ("done", "new"):
@@ -89,6 +89,10 @@ class Lobber(Driver):
             approach(self._twist, 3, ZERO, 4 * BRAKING * percept.interval)
             self.state = "braking" if self._twist.any() else "returning"
             return moving(self._twist, closure=0.0)
+        if self.state == "gripping" and not self._fits:
+            self._fits, self._clock = self._robot.may_visit(compose(percept.fixed_frame, row) for row in self.path), 0.0
+            if not self._fits:  # the IK would bend it, and the trial would teach a falsehood
+                return moving(STILL, "stopped: the throw would leave the workspace")
         start, speed = compose(percept.fixed_frame, self.path[0]), self._speed_scale * TRANSIT_SPEED
         settling = self.state == "gripping" and self._clock < GRIP_TIME
         there = is_there(go_to(percept.tool, percept.tool if settling else start, speed, percept.interval, self._twist))

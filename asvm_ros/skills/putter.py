@@ -35,7 +35,7 @@ class Putter(Driver):
     def __init__(self, skill: Putt, kinematics: Kinematics) -> None:
         self._skill, self._shots, self._swing = skill, Regression(skill.shots, 2), Regression(skill.swing, 1)
         self._length, self._chosen = max(skill.length, SHORTEST_SWING), (0.0, 0.0)
-        self._seen = deque[tuple[float, Array]]()
+        self._robot, self._seen = kinematics.robot, deque[tuple[float, Array]]()
         self._ball: Array | None = None  # while it rests
         self.speed = self.direction = 0.0  # of the shot under way, in m/s, and in rad about the fixed frame's z
         self.reset()
@@ -97,6 +97,9 @@ class Putter(Driver):
         above = self._at(FINISH, CLEARANCE)
         lifted = np.array([*percept.tool[:2], max(percept.tool[2], above[2]), *percept.tool[3:]])
         self._route = [lifted, above, self._at(-self._length, CLEARANCE), self._at(-self._length)]
+        if not self._robot.may_visit([*self._route[1:], self._hit]):
+            self.state = "waiting"
+            return "stopped: the swing would leave the workspace"
         self.state = "addressing"
         return "reaching"
 
