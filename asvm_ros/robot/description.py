@@ -73,6 +73,11 @@ class Robot:
         """The point between the fingers, in the tool's frame."""
         return 0.0, 0.0, self.hand_length - FINGERTIP
 
+    @property
+    def corners(self) -> tuple[Triple, Triple]:
+        """Of the workspace, which may be all of space."""
+        return self.workspace or ((-inf, -inf, -inf), (inf, inf, inf))
+
     def check_grip(self, position: float) -> None:
         if position > 1.25 * self.finger_travel:  # on a thin object, the squeeze takes a command past shut
             raise RobotError(
@@ -82,7 +87,7 @@ class Robot:
 
     def may_visit(self, places: Iterable[Any]) -> bool:
         """Whether these places of the tool are all in the workspace."""
-        low, high = self.workspace or ((-inf,) * 3, (inf,) * 3)
+        low, high = self.corners
         return all(low[axis] <= place[axis] <= high[axis] for place in places for axis in range(3))
 
     def topic(self, name: str) -> str:

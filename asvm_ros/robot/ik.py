@@ -1,6 +1,6 @@
 """From a twist of the tool to joint velocities, within the robot's limits and clear of obstacles."""
 
-from math import cos, inf, sin
+from math import cos, sin
 
 import numpy as np
 import pinocchio as pin
@@ -24,7 +24,7 @@ class InverseKinematics:
         self._joints = np.array(
             [lower, upper, kinematics.speed_limits, robot.accelerations, (0.0,) * base + robot.home]
         )
-        low, high = robot.workspace or ([-inf] * 3, [inf] * 3)
+        low, high = robot.corners
         self._setup = np.array([base, *kinematics.offset(robot.tool_frame)[:3], *low, *high])
         posed, *self._body = clearance.tables(kinematics, kinematics.shapes() if avoid_collisions else [])
         self._placements, self._poses = kinematics.placements(posed), np.empty((len(posed), 7))

@@ -38,7 +38,7 @@ class Kinematics:
     @property
     def endless_joints(self) -> list[int]:
         """The indices in q of those that turn with no limit."""
-        turning = [joint.shortname().startswith("JointModelR") for joint in self.model.joints[1:]]
+        turning = [joint.shortname().startswith("JointModelR") for joint in list(self.model.joints)[1:]]
         return [index for index, turns in enumerate(turning) if turns and self.upper[index] >= UNLIMITED]
 
     def pose(self, q: Array, link: str = "") -> Array:

@@ -50,7 +50,7 @@ class Reacher:
         """Their robot gives the hand's size, the workspace and the speed scale; by default it is the simulated one."""
         check_for_robot(model, "the model")
         self.model, self._kinematics, robot = model, kinematics, kinematics.robot if kinematics else Robot()
-        low, high = robot.workspace or ([-inf] * 3, [inf] * 3)
+        low, high = robot.corners
         self._settings = np.array([robot.speed_scale, robot.hand_length, robot.hand_radius, *low, *high, *NOWHERE])
         self._grasps = np.array([[*part.pose, *_way_back(part), True, 0.0] for part in model.parts], float)
         self._closings = [
