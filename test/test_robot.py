@@ -213,7 +213,8 @@ def test_a_dodge_is_slow_on_a_slow_robot_and_ends_at_the_workspace(kinematics, w
         q = q + 1e-3 * ik.step(q, np.zeros(6), 1e-3, ball[None])
         places.append(kinematics.pose(q)[:3])
     assert 0 < places[-1][1] - start[1] < min(wall, 0.15)
-    assert lengths(np.diff(places, axis=0)).max() < 1e-3  # half the ball's speed
+    speeds = 1e3 * lengths(np.diff(places, axis=0))
+    assert speeds.max() < 0.6 and speeds[-100:].max() < 0.3
 
 
 @pytest.mark.parametrize(("kind", "size"), [(BOX, [0.3, 0.1, 0.2]), (CYLINDER, [0.1, 0.1, 0.4]), (SPHERE, [0.2] * 3)])

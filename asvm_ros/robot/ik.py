@@ -24,8 +24,8 @@ class InverseKinematics:
         self._joints = np.array(
             [lower, upper, kinematics.speed_limits, robot.accelerations, (0.0,) * base + robot.home]
         )
-        low, high = robot.corners
-        self._setup = np.array([base, *kinematics.offset(robot.tool_frame)[:3], *low, *high])
+        (low, high), excess = robot.corners, robot.speed_scale * clearance.FASTEST_DODGE
+        self._setup = np.array([base, *kinematics.offset(robot.tool_frame)[:3], *low, *high, excess])
         posed, *self._body = clearance.tables(kinematics, kinematics.shapes() if avoid_collisions else [])
         self._placements, self._poses = kinematics.placements(posed), np.empty((len(posed), 7))
         self._room = -1

@@ -11,10 +11,11 @@ import numpy as np
 from asvm_ros.arrays import Array
 from asvm_ros.compiled import borrowing, compiled
 from asvm_ros.motion.poses import to_world
-from asvm_ros.motion.vectors import Vector, column, dot, norm, scaled, store, vector_at
+from asvm_ros.motion.vectors import ZERO, Vector, column, dot, norm, plus, scaled, store, vector_at
 from asvm_ros.robot.clearance import (
     APPROACH_GAIN,
     ARM_BRAKING,
+    FASTEST_DODGE,
     MAX_RETREAT,
     add_dampers,
     approach_limit,
@@ -42,8 +43,9 @@ LIMIT_GAIN, LIMIT_RETREAT = 8.0, 0.1  # 1/s, rad/s
 WALL_WEIGHT = 50.0  # of the workspace against an obstacle, which must not push the tool out of it
 # Rows of the table of joints.
 LOWER, UPPER, SPEED, ACCELERATION, HOME = range(5)
-# Entries of the setup: how many joints the base has, the tool's place on the last joint, the workspace's corners.
-BASE, TOOL, LOW_CORNER, HIGH_CORNER = 0, 1, 4, 7
+# Entries of the setup: how many joints the base has, the tool's place on the last joint, the workspace's corners,
+# and how much faster than asked the tool may go.
+BASE, TOOL, LOW_CORNER, HIGH_CORNER, EXCESS = 0, 1, 4, 7, 10
 
 
 @compiled
@@ -95,6 +97,8 @@ def joint_velocities(
     _add_posture(joints, q, speed, base, damping, weight, hessian, wanted)
     _slow_alike(joints, wanted)
     project(hessian, wanted, rows, room)
+    if setup[EXCESS] < FASTEST_DODGE:
+        _slow_dodge(twists, tool, norm(vector_at(twist, 0)) + setup[EXCESS], wanted, rows[count:])
     if arm_strain > strain and speed > _safe_speed(arm_strain):  # a strained arm must not make up for a lagging base
         _damped(jacobian, goal, base, _damping(speed, arm_strain), weight, hessian, np.empty(size))
     parked = weight == PARKED_WEIGHT and inner(wanted[:base], wanted[:base]) < PARKED_SPEED**2
@@ -137,6 +141,19 @@ def _add_workspace(setup: Array, twists: Array, tool: Vector, rows: Array, count
             rows[count, size] = WALL_WEIGHT * approach_limit(gap, APPROACH_GAIN, ARM_BRAKING, MAX_RETREAT)
             count += 1
     return count
+
+
+@borrowing
+def _slow_dodge(twists: Array, tool: Vector, fastest: float, wanted: Array, dampers: Array) -> None:
+    """Sliding round an obstacle multiplies the speed of a retreat. Slow all joints alike, and ask no more of them."""
+    size, velocity = len(wanted), ZERO
+    for joint in range(size):
+        velocity = plus(velocity, wanted[joint], point_velocity(twists, joint, tool))
+    if norm(velocity) > fastest:
+        for joint in range(size):
+            wanted[joint] *= fastest / norm(velocity)
+        for row in dampers:
+            row[size] = max(row[size], inner(wanted, row))
 
 
 @compiled
