@@ -27,7 +27,7 @@ CENTRE, RADIUS, JOINT, SLOT, FIRST, END, BRAKING, DODGE, PART_COLUMNS = 0, 3, 4,
 SOLID_JOINT, SOLID_SLOT = SOLID_COLUMNS, SOLID_COLUMNS + 1
 
 
-def tables(kinematics: Kinematics, shapes: list[Shape]) -> tuple[list[int], Array, Array, Array]:
+def tables(kinematics: Kinematics, shapes: list[Shape], dodge: float) -> tuple[list[int], Array, Array, Array]:
     """The joints whose poses are needed, the last joint among them; parts; spheres; the robot's own solids."""
     robot = kinematics.robot
     first_arm_joint = len(robot.base_joints) + 1
@@ -35,7 +35,7 @@ def tables(kinematics: Kinematics, shapes: list[Shape]) -> tuple[list[int], Arra
         [FLOOR] if shapes and robot.base_joints else []
     )
     joints = sorted({shape.joint for shape in shapes + own} | {len(robot.joints)})
-    parts, spheres, dodge = [], list[tuple[float, ...]](), robot.speed_scale * FASTEST_DODGE
+    parts, spheres = [], list[tuple[float, ...]]()
     for shape in (shape for shape in shapes if shape.joint):
         cover = covering_spheres(shape)
         radius = lengths(np.array(cover)[:, :3] - shape.pose[:3]).max() + cover[0][RADIUS]

@@ -24,9 +24,9 @@ class InverseKinematics:
         self._joints = np.array(
             [lower, upper, kinematics.speed_limits, robot.accelerations, (0.0,) * base + robot.home]
         )
-        (low, high), excess = robot.corners, robot.speed_scale * clearance.FASTEST_DODGE
-        self._setup = np.array([base, *kinematics.offset(robot.tool_frame)[:3], *low, *high, excess])
-        posed, *self._body = clearance.tables(kinematics, kinematics.shapes() if avoid_collisions else [])
+        (low, high), dodge = robot.corners, robot.speed_scale * clearance.FASTEST_DODGE
+        self._setup = np.array([base, *kinematics.offset(robot.tool_frame)[:3], *low, *high, dodge])
+        posed, *self._body = clearance.tables(kinematics, kinematics.shapes() if avoid_collisions else [], dodge)
         self._placements, self._poses = kinematics.placements(posed), np.empty((len(posed), 7))
         self._room = -1
         self.weigh(None)
